@@ -1,0 +1,1 @@
+"""One function a chart: tables in, Altair chart out."""

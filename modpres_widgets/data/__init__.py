@@ -1,0 +1,1 @@
+"""Reading files, matching ids, the input report and the example."""

@@ -1,0 +1,1 @@
+"""Soft threshold, topological overlap, tree cuts and merging."""

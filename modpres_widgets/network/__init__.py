@@ -1,0 +1,1 @@
+"""Profiles, adjacency, the sweep and eigengenes."""

@@ -1,0 +1,1 @@
+"""Preservation, its nulls, and the analyses built on a study."""
