@@ -1,0 +1,1 @@
+"""Speed and calibration figures. Run one as `python -m benchmarks.NAME`."""

@@ -1,0 +1,9 @@
+"""Names for the array types used throughout."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Positions: TypeAlias = NDArray[np.integer[Any]]
