@@ -1,0 +1,79 @@
+"""From a network to its modules, on plain arrays: what `detect_modules` and resampling share."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from modpres_widgets.detection.cut_settings import CutSettings
+from modpres_widgets.detection.height_cuts import constant_cut, dynamic_tree_cut
+from modpres_widgets.detection.hybrid_cut import default_cut_height, hybrid_cut
+from modpres_widgets.detection.refine import drop_low_kme, merge_close
+from modpres_widgets.detection.similarity import similarity_matrix
+from modpres_widgets.detection.tree import GeneTree
+from modpres_widgets.network.adjacency import Adjacency
+from modpres_widgets.network.arrays import Positions
+from modpres_widgets.network.networks import CorrelationNetwork, Network
+from modpres_widgets.network.profiles import Profiles
+from modpres_widgets.work import progress, single_threaded_blas
+
+
+def find_modules(
+    profiles: Profiles, adjacency: Adjacency, settings: Mapping[str, Any]
+) -> list[Positions]:
+    """Each module's genes as ascending positions, the largest module first.
+
+    Of `settings`, such as `labels.attrs["detection"]`, this reads `dissimilarity` and the fields
+    of `CutSettings`; those that are absent keep their defaults.
+    """
+    names = {field.name for field in fields(CutSettings)}
+    cut = CutSettings(**{name: settings[name] for name in names & settings.keys()})
+    tree = grow(CorrelationNetwork(profiles, adjacency), settings.get("dissimilarity", "tom"))
+    return refine(cut_branches(tree, cut), profiles, cut, signed=adjacency.signed)
+
+
+def grow(network: Network, dissimilarity: str) -> GeneTree:
+    similarity, genes = similarity_matrix(network, dissimilarity)
+    with progress("Clustering", 1):
+        return GeneTree.of(similarity, genes)
+
+
+def height_of_cut(tree: GeneTree, settings: CutSettings) -> float:
+    """The cut height that was asked for, or else the default for this tree and kind of cut."""
+    if settings.cut_height is not None:
+        return settings.cut_height
+    if settings.cut == "hybrid":
+        return default_cut_height(tree)
+    top = float(tree.linkage[-1, 2])
+    return 0.99 if top > 0.99 else 0.99 * top
+
+
+def cut_branches(tree: GeneTree, settings: CutSettings) -> list[Positions]:
+    """The modules before merging."""
+    size, split, height = settings.min_size, settings.deep_split, height_of_cut(tree, settings)
+    if settings.cut == "hybrid":
+        modules = hybrid_cut(
+            tree, min_size=size, deep_split=split, cut_height=height, assign=settings.assign
+        )
+    elif settings.cut == "tree":
+        modules = dynamic_tree_cut(tree, min_size=size, deep=split > 0, cut_height=height)
+    else:
+        modules = constant_cut(tree, min_size=size, cut_height=height)
+    return _by_size(map(np.sort, modules))
+
+
+def refine(
+    modules: list[Positions], profiles: Profiles, settings: CutSettings, *, signed: bool
+) -> list[Positions]:
+    """The modules after merging, and after the removal of genes with low kME."""
+    with single_threaded_blas():
+        if settings.merge_height:
+            modules = merge_close(modules, profiles, settings.merge_height)
+        if settings.min_kme:
+            modules = drop_low_kme(modules, profiles, min_kme=settings.min_kme, signed=signed)
+    return _by_size(members for members in modules if len(members) >= settings.min_size)
+
+
+def _by_size(modules: Iterable[Positions]) -> list[Positions]:
+    return sorted(modules, key=len, reverse=True)
