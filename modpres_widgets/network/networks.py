@@ -56,17 +56,29 @@ class Network(ABC):
 
     def totals_between(self, groups: Sequence[Positions]) -> Floats:
         """Groups × groups: Σ a over ordered pairs of distinct genes, one from each group."""
-        from scipy import sparse
-
-        members = np.concatenate([np.zeros(0, np.intp), *groups])
-        if not len(members):
+        indicator = _indicator(groups, self.size)
+        genes = np.flatnonzero(indicator.sum(axis=1))
+        if not len(genes):
             return np.zeros((len(groups),) * 2)
-        group_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        shape = (self.size, len(groups))
-        indicator = sparse.csr_array((np.ones(len(members)), (members, group_of)), shape=shape)
-        genes = np.unique(members)
         genes = genes[self.quickest_order(genes)]
         return group_totals(self.pairs(genes), self.adjacencies, indicator[genes])
+
+    def relative_densities(self, groups: Sequence[Positions]) -> Floats:
+        """Mean adjacency between two groups, over the geometric mean of their own (Eq. 43)."""
+        indicator = _indicator(groups, self.size)
+        sizes = indicator.sum(axis=0)
+        pairs = np.outer(sizes, sizes) - (indicator.T @ indicator).toarray()
+        means = self.totals_between(groups) / np.where(pairs > 0, pairs, np.nan)
+        root = np.sqrt(np.where(means.diagonal() > 0, means.diagonal(), np.nan))
+        return means / np.outer(root, root)
+
+
+def _indicator(groups: Sequence[Positions], size: int) -> Any:
+    from scipy import sparse
+
+    members = np.concatenate([np.zeros(0, np.intp), *groups])
+    group_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+    return sparse.csr_array((np.ones(len(members)), (members, group_of)), (size, len(groups)))
 
 
 class CorrelationNetwork(Network):
