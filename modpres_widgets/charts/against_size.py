@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.errors import InputError
-from .colours import module_colour
+from .colours import module_columns
 from .cutoffs import cutoff_layers
 from .figure import Figure, definition
 from .labels import label_layers, place_labels, short_names
@@ -62,9 +62,10 @@ def preservation(
         height=HEIGHT,
         radius=4 if crowded else 6,
         order=_by_interest(value, count),
+        lines=fraction(cutoffs, y_domain) if kind == "z" else (),
     )
     names = modules.pop("name")
-    points = {"module": names, "colour": [module_colour(name) for name in names], **modules}
+    points = module_columns(names) | modules
     return Figure(
         definition=_define(label, kind, crowded),
         name=statistic,

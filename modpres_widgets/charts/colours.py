@@ -4,8 +4,10 @@ import colorsys
 import csv
 import re
 import zlib
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 _UNASSIGNED = {"0", "unassigned"}
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,6})")
@@ -38,3 +40,9 @@ def module_colour(name: str) -> str:
     step = zlib.crc32(stem.encode()) % 100_003 + number
     channels = colorsys.hls_to_rgb((0.2 + step * _GOLDEN_TURN) % 1, _LIGHTNESS[step % 3], 0.68)
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+
+
+def module_columns(names: Iterable[object]) -> dict[str, Any]:
+    """The two columns that make a row of a chart's table stand for a module."""
+    modules = [str(name) for name in names]
+    return {"module": modules, "colour": [module_colour(name) for name in modules]}

@@ -5,7 +5,6 @@ the points and the labels before it. The chart hides it below that width, so res
 Python.
 """
 
-import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -16,12 +15,11 @@ import altair as alt
 import numpy as np
 from numpy.typing import NDArray
 
-from .style import FADE_OTHERS, IS_SELECTED, PAPER, expr
+from .style import FADE_OTHERS, IS_SELECTED, expr, haloed
 
 NEVER = 1e6
 LINE_HEIGHT = 12
 _MOST_LABELS = 60
-_LONGEST = 24
 # Any side that fits a plot this narrow is as good as another, so the preferred one wins.
 _NARROW = 240
 # The direction from a point to its label, best first; y runs down the page.
@@ -43,7 +41,7 @@ def _letter_width(letter: str) -> float:
     return 8.4 if letter.isupper() else 6.4
 
 
-def short_names(names: Sequence[str]) -> list[str]:
+def short_names(names: Sequence[str], longest: int = 24) -> list[str]:
     """Names for a crowded chart: long ones lose a prefix that all share, then their middle.
 
     >>> short_names(["HALLMARK_HYPOXIA", "HALLMARK_APOPTOSIS"])
@@ -51,10 +49,14 @@ def short_names(names: Sequence[str]) -> list[str]:
     """
     prefix = ""
     if len(names) > 1 and max(map(len, names)) > 14:
-        shared = re.match(r".*[_ :]", os.path.commonprefix([name[:-1] for name in names]))
-        prefix = shared[0] if shared else ""
+        ends = (end.end() for end in re.finditer("[_ :]", names[0]))
+        for start in (names[0][:end] for end in ends):
+            if all(name[:-1].startswith(start) for name in names):
+                prefix = start
     rests = (name.removeprefix(prefix) for name in names)
-    return [rest if len(rest) <= _LONGEST else f"{rest[:15]}…{rest[-8:]}" for rest in rests]
+    return [
+        rest if len(rest) <= longest else f"{rest[: longest - 9]}…{rest[-8:]}" for rest in rests
+    ]
 
 
 def place_labels(
@@ -65,16 +67,16 @@ def place_labels(
     height: float,
     radius: float = 6,
     order: Sequence[int] | NDArray[np.intp] | None = None,
-    margin: float = 0,
+    lines: Sequence[float] | NDArray[np.float64] = (),
 ) -> dict[str, Any]:
     """The columns that ``label_layers`` reads, for points at fractions ``x``, ``y`` of the axes.
 
-    Points get their turn in ``order``; those left out of it are only obstacles. Labels may reach
-    ``margin`` pixels beyond the right edge.
+    Points get their turn in ``order``; those left out of it are only obstacles. Labels keep off
+    the horizontal ``lines`` where they can.
     """
     count = len(texts)
     turns = np.arange(count) if order is None else np.asarray(order, dtype=np.intp)
-    down = (1 - y) * height
+    down, across = (1 - y) * height, (1 - np.asarray(lines, dtype=float)) * height
     reach = np.where(np.abs(_SIDES).sum(axis=1) == 2, 0.75, 1.0) * (radius + 2)
     dx, dy = _SIDES[:, 0] * reach, _SIDES[:, 1] * (reach + LINE_HEIGHT / 2)
 
@@ -91,9 +93,10 @@ def place_labels(
         top = down[point] + dy - LINE_HEIGHT / 2
         needed = _width_needed(x[point], left, left + width, top, boxes[:, :filled], point)
         needed = np.maximum(needed, -left / max(x[point], 1e-6))
-        needed = np.maximum(needed, (left + width - margin) / max(1 - x[point], 1e-6))
+        needed = np.maximum(needed, (left + width) / max(1 - x[point], 1e-6))
         needed[(top < -2) | (top + LINE_HEIGHT > height)] = NEVER
-        best = int(np.maximum(needed, _NARROW).argmin())
+        crossed = (np.abs(top[:, None] + LINE_HEIGHT / 2 - across) < LINE_HEIGHT / 2).any(axis=1)
+        best = int(np.maximum(needed, _NARROW + 80 * crossed).argmin())
         if needed[best] < NEVER:
             side[point], shown_from[point] = best, np.ceil(needed[best])
             edges = left[best], left[best] + width, top[best], top[best] + LINE_HEIGHT
@@ -106,6 +109,18 @@ def place_labels(
         "label_align": _ALIGN[_SIDES[side, 0] + 1],
         "label_from": shown_from,
     }
+
+
+def place_in_line(texts: Sequence[str], x: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The plot width from which each label, centred at ``x`` on one line, clears those before."""
+    half = np.array([text_width(text) / 2 + 3 for text in texts])
+    shown_from = (half - 12) / np.maximum(np.minimum(x, 1 - x), 1e-9)
+    for label in range(1, len(texts)):
+        apart_from = (half[:label] + half[label]) / np.maximum(np.abs(x[:label] - x[label]), 1e-9)
+        shown_from[label] = apart_from[apart_from > shown_from[:label]].max(
+            initial=shown_from[label]
+        )
+    return np.ceil(shown_from)
 
 
 def _width_needed(
@@ -144,8 +159,5 @@ def label_layers(points: alt.Chart, *, of_modules: bool = True, **style: Any) ->
         points.transform_filter(f"{fits} && !{singled_out}").mark_text(
             **place, opacity=FADE_OTHERS, cursor="pointer"
         ),
-        raised.mark_text(
-            **place, fontWeight="bold", stroke=PAPER, strokeWidth=3, strokeJoin="round"
-        ),
-        raised.mark_text(**place, fontWeight="bold", cursor="pointer"),
+        *haloed(raised, **place, fontWeight="bold", cursor="pointer"),
     ]

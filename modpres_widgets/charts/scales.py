@@ -56,5 +56,22 @@ def scale_from(signal: str, **options: Any) -> alt.Scale:
 
 
 def y_pixel(value: str) -> str:
-    """An expression for a value's place on a linear y axis. Vega renames scales in joined charts."""
+    """An expression for a place on a linear y axis. Joined charts rename their scales."""
     return f"(height * (y_domain[1] - ({value})) / span(y_domain))"
+
+
+def x_pixel(value: str) -> str:
+    """The same for a linear x axis."""
+    return f"(width * (({value}) - x_domain[0]) / span(x_domain))"
+
+
+def linear_x(field: str, title: str | None, **axis: Any) -> alt.X:
+    """A horizontal axis over the signal ``x_domain``."""
+    guide = alt.Axis(title=title, **{"tickCount": 6, "labelFlush": False} | axis)
+    return alt.X(field=field, type="quantitative", scale=scale_from("x_domain"), axis=guide)
+
+
+def linear_y(field: str, title: str | None, **axis: Any) -> alt.Y:
+    """A vertical axis over the signal ``y_domain``, with room for its labels to change."""
+    guide = alt.Axis(title=title, **{"tickCount": 6, "minExtent": 28} | axis)
+    return alt.Y(field=field, type="quantitative", scale=scale_from("y_domain"), axis=guide)

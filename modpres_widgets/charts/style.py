@@ -49,6 +49,11 @@ def table(name: str) -> alt.Chart:
     return alt.Chart(alt.NamedData(name=name))
 
 
+def at(**places: str) -> dict[str, Any]:
+    """Position channels from expressions in pixels."""
+    return {channel: alt.value(expr(code)) for channel, code in places.items()}
+
+
 def once() -> alt.Chart:
     """A layer of one mark, placed by signals."""
     return alt.Chart(alt.sequence(0, 1))
@@ -56,11 +61,10 @@ def once() -> alt.Chart:
 
 def rule(x: str, y: str, x2: str, y2: str, **style: Any) -> alt.Chart:
     """A dashed guide between two places, given as expressions in pixels."""
-    ends = {"x": x, "y": y, "x2": x2, "y2": y2}
     return (
         once()
         .mark_rule(**{"stroke": GREY, "strokeDash": [5, 3], "aria": False} | style)
-        .encode(**{name: alt.value(expr(code)) for name, code in ends.items()})
+        .encode(**at(x=x, y=y, x2=x2, y2=y2))
     )
 
 
@@ -72,6 +76,19 @@ def tooltip(**titles: str | tuple[str, str]) -> list[alt.Tooltip]:
         else alt.Tooltip(field=name, type="quantitative", title=title[0], format=title[1])
         for name, title in titles.items()
     ]
+
+
+def haloed(layer: alt.Chart, **style: Any) -> list[alt.Chart]:
+    """Text that stays readable over other marks."""
+    return [
+        layer.mark_text(**style, stroke=PAPER, strokeWidth=3, strokeJoin="round"),
+        layer.mark_text(**style),
+    ]
+
+
+def diverging(signal: str = "colour_domain") -> alt.Scale:
+    """Blue through the page's own colour to red, so that ink reads on it in either theme."""
+    return alt.Scale(domain=expr(signal), range=[BLUE, PAPER, RED], interpolate="lab", clamp=True)
 
 
 def module_points(layer: alt.Chart, size: float = 90) -> alt.Chart:
