@@ -56,9 +56,11 @@ def hybrid_cut(
     tree: GeneTree, *, min_size: int, deep_split: int, cut_height: float, assign: str
 ) -> list[Positions]:
     """The modules' genes. `assign` is "nearest", "branch" or "none"."""
-    floor = _floor(tree)
-    cut_height = min(cut_height, float(tree.linkage[-1, 2]))
-    span, share = cut_height - floor, _SCATTER_SHARES[deep_split]
+    heights = tree.linkage[:, 2]
+    if np.count_nonzero(heights <= cut_height) < min_size:
+        return []
+    floor, top = _floor(tree), min(cut_height, float(heights[-1]))
+    span, share = top - floor, _SCATTER_SHARES[deep_split]
     criteria = _Criteria(tree, min_size, floor, floor + share * span, 0.75 * (1 - share) * span)
     branches, groups = _walk(criteria, cut_height)
     kept = [
@@ -66,7 +68,7 @@ def hybrid_cut(
         for branch in branches
         if not (branch.parts or branch.absorbed)
         and branch.size >= min_size
-        and criteria.is_distinct(branch, branch.attached_at or cut_height)
+        and criteria.is_distinct(branch, branch.attached_at or top)
     ]
     labels = np.full(tree.n_genes, -1)
     for label, branch in enumerate(kept):

@@ -41,12 +41,11 @@ def grow(network: Network, dissimilarity: str) -> GeneTree:
 
 def height_of_cut(tree: GeneTree, settings: CutSettings) -> float:
     """The cut height that was asked for, or else the default for this tree and kind of cut."""
-    if settings.cut_height is not None:
-        return settings.cut_height
-    if settings.cut == "hybrid":
-        return default_cut_height(tree)
-    top = float(tree.linkage[-1, 2])
-    return 0.99 if top > 0.99 else 0.99 * top
+    height, top = settings.cut_height, float(tree.linkage[-1, 2])
+    # As in R, the dynamic tree cut never starts from the whole tree.
+    if height is None or (settings.cut == "tree" and height >= top):
+        return default_cut_height(tree) if settings.cut == "hybrid" else 0.99 * top
+    return height
 
 
 def cut_branches(tree: GeneTree, settings: CutSettings) -> list[Positions]:
