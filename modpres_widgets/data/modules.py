@@ -100,6 +100,10 @@ def match_labels(labels: Any, genes: pd.Index, *, unassigned: Any = None) -> Mod
     >>> modules.names, modules["red"].tolist(), modules.listed_sizes, modules.unassigned.tolist()
     (('red',), [1], (2,), [0, 2])
     """
+    if isinstance(labels, Modules):
+        if labels.genes.equals(genes):
+            return labels
+        labels, unassigned = labels.labels(), labels.unassigned_name
     labels, genes = as_labels(labels), as_ids(genes).rename("gene")
     positions = genes.get_indexer(labels.index)
     if (positions < 0).all():
