@@ -16,12 +16,12 @@ from modpres_widgets.detection.names import UNASSIGNED, colour_names, label_numb
 from modpres_widgets.detection.similarity import DISSIMILARITIES, check_memory
 from modpres_widgets.detection.steps import cut_branches, grow, height_of_cut, refine
 from modpres_widgets.detection.tree import GeneTree
+from modpres_widgets.display import Displayed
 from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.eigengenes import eigengene
 from modpres_widgets.network.networks import CorrelationNetwork
 from modpres_widgets.network.profiles import Profiles, check_correlation
-from modpres_widgets.statistics.display import Displayed
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,12 @@ import pandas as pd
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.detection.cut_settings import check_share
 from modpres_widgets.detection.inputs import usable_expression
+from modpres_widgets.display import Displayed
 from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.arrays import Floats
 from modpres_widgets.network.networks import CorrelationNetwork
 from modpres_widgets.network.profiles import Profiles, check_correlation
 from modpres_widgets.network.sweep import sweep
-from modpres_widgets.statistics.display import Displayed
 
 _BINS = 10
 

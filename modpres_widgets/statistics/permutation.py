@@ -12,10 +12,10 @@ import pandas as pd
 
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.ids import as_text, listed
+from modpres_widgets.display import Displayed
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.networks import Network
 from modpres_widgets.statistics.definitions import Statistic
-from modpres_widgets.statistics.display import Displayed
 from modpres_widgets.statistics.gene_sets import LARGEST_BLOCK, random_orderings, random_stream
 from modpres_widgets.statistics.measures import (
     ACROSS_SETS,

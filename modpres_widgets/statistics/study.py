@@ -11,9 +11,9 @@ import pandas as pd
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.match import Matched
 from modpres_widgets.data.modules import Modules
+from modpres_widgets.display import Displayed
 from modpres_widgets.network.networks import CorrelationNetwork, MatrixNetwork, Network
 from modpres_widgets.network.profiles import Profiles
-from modpres_widgets.statistics.display import Displayed
 from modpres_widgets.statistics.permutation import PermutationTest
 from modpres_widgets.statistics.rows import Rows
 from modpres_widgets.statistics.scores import Scores
@@ -102,15 +102,15 @@ class Study(Displayed):
 
     @property
     def network(self) -> str | None:
-        return self.settings.adjacency and self.settings.adjacency.network
+        return self.settings.adjacency.network if self.settings.adjacency else None
 
     @property
     def beta(self) -> float | None:
-        return self.settings.adjacency and self.settings.adjacency.beta
+        return self.settings.adjacency.beta if self.settings.adjacency else None
 
     @property
     def tau(self) -> float | None:
-        return self.settings.adjacency and self.settings.adjacency.tau
+        return self.settings.adjacency.tau if self.settings.adjacency else None
 
     @property
     def correlation(self) -> str | None:
