@@ -1,0 +1,142 @@
+"""A module's mean correlation in both groups, for many shuffles of the samples at once.
+
+A shuffled group is a row of sample weights, so every step is one matrix product over a batch of
+shuffles. No data is moved and no genes × genes matrix is formed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from modpres_widgets.network.arrays import Floats, Positions
+from modpres_widgets.network.eigengenes import eigengene
+from modpres_widgets.network.profiles import Profiles, unit_length
+from modpres_widgets.statistics.pooled_samples import PooledSamples
+
+_SEARCH_STEPS = 3
+_POWER_STEPS = 4
+_ALL = slice(None)
+
+
+@dataclass(frozen=True)
+class _Group:
+    """One group in each shuffle (rows): its sample weights and its genes' scales."""
+
+    weights: Floats
+    inverse_sd: Floats
+    present: Floats
+
+    @classmethod
+    def of(cls, pool: PooledSamples, members: NDArray[np.bool_]) -> "_Group":
+        weights = pool.weights(members)
+        variance = weights @ pool.squares - (weights @ pool.values) ** 2
+        present = np.ones_like(variance)
+        present[:, : pool.gaps.shape[1]] = weights @ (1 - pool.gaps)
+        present *= variance > 1e-5  # a gene can be constant in a shuffled group
+        return cls(weights, np.sqrt(present / np.maximum(variance, 1e-5)), present)
+
+
+class _GeneSet:
+    """Some columns of the pool, seen from the groups of a batch of shuffles."""
+
+    def __init__(self, pool: PooledSamples, columns: Positions | slice = _ALL) -> None:
+        self.columns = columns
+        self.values = pool.values[:, columns]
+        gappy = columns if isinstance(columns, slice) else columns[columns < pool.gaps.shape[1]]
+        self.gaps = pool.gaps[:, gappy]
+
+    def summary(self, group: _Group, loadings: Floats) -> Floats:
+        """Shuffles × samples: the centred, weighted sum of the standardised genes."""
+        total = (loadings * group.inverse_sd[:, self.columns]) @ self.values.T
+        return total - np.vecdot(total, group.weights)[:, None]
+
+    def likeness(self, group: _Group, summary: Floats) -> Floats:
+        """Shuffles × genes: in proportion to each gene's correlation with the summary."""
+        return (summary * group.weights) @ self.values * group.inverse_sd[:, self.columns]
+
+    def mean_correlation(self, group: _Group, signs: Floats, summary: Floats) -> Floats:
+        """Σ s_i s_j x_i x_j over pairs and samples, by the number of products that are present."""
+        chosen = np.abs(signs)
+        products = np.vecdot(summary**2, group.weights)
+        products -= np.vecdot(chosen, group.present[:, self.columns])
+        present = chosen.sum(axis=1, keepdims=True) - chosen[:, : self.gaps.shape[1]] @ self.gaps.T
+        return products / np.maximum(np.vecdot(present * (present - 1), group.weights), 1e-6)
+
+    def compare(self, own: _Group, other: _Group, signs: Floats) -> tuple[Floats, Floats]:
+        """The mean correlations in the two groups (2 × shuffles), and the summary in the first."""
+        summary = self.summary(own, signs)
+        here = self.mean_correlation(own, signs, summary)
+        there = self.mean_correlation(other, signs, self.summary(other, signs))
+        return np.stack([here, there]), summary
+
+    def orient(self, group: _Group, start: Floats) -> Floats:
+        """Each gene's sign on the group's first component."""
+        loadings = start
+        for _ in range(_POWER_STEPS):
+            loadings = self.likeness(group, self.summary(group, loadings))
+            loadings /= np.abs(loadings).max(axis=1, keepdims=True) + 1e-30
+        return np.copysign(np.float32(1), loadings)
+
+
+@dataclass(frozen=True)
+class ShuffledModule:
+    """A module's columns in the pool, ascending, and its first component over all samples."""
+
+    columns: Positions
+    start: Floats
+
+    @classmethod
+    def of(cls, pool: PooledSamples, genes: Positions) -> "ShuffledModule":
+        columns = np.sort(pool.column_of[genes])
+        z = unit_length(pool.values[:, columns].T)
+        return cls(columns, z @ eigengene(Profiles(z)))
+
+
+def fisher_drop(correlations: Floats) -> Floats:
+    """atanh(first) − atanh(second), for correlations stacked on the second-last axis."""
+    transformed = np.arctanh(correlations.clip(-0.9999, 0.9999))
+    return transformed[..., 0, :] - transformed[..., 1, :]
+
+
+class Shuffles:
+    """A batch of assignments of the pooled samples to reference and test."""
+
+    def __init__(self, pool: PooledSamples, in_reference: NDArray[np.bool_]) -> None:
+        self._pool = pool
+        self._reference = _Group.of(pool, in_reference)
+        self._test = _Group.of(pool, ~in_reference)
+
+    def correlations(self, module: ShuffledModule) -> Floats:
+        """Mean correlations of the module's genes, 2 × 2 × shuffles.
+
+        First (reference, test) with the reference's signs, whose drop is the module's loss; then
+        (test, reference) with the test's, whose drop is its gain.
+        """
+        genes = _GeneSet(self._pool, module.columns)
+        sides = (self._reference, self._test), (self._test, self._reference)
+        return np.stack(
+            [genes.compare(own, other, genes.orient(own, module.start))[0] for own, other in sides]
+        )
+
+    def drops(self, module: ShuffledModule) -> Floats:
+        """The module's loss and gain, 2 × shuffles."""
+        return fisher_drop(self.correlations(module))
+
+    def searched_losses(self, module: ShuffledModule) -> Floats:
+        """Steps × shuffles: how much more the module loses once it is found anew in the reference.
+
+        A step takes as many genes as the module has, those most like the last step's summary.
+        Being greedy, this fits the noise of the reference at least as well as clustering does.
+        """
+        reference, test = self._reference, self._test
+        own, genes = _GeneSet(self._pool, module.columns), _GeneSet(self._pool)
+        as_listed, summary = own.compare(reference, test, own.orient(reference, module.start))
+        size, steps = len(module.columns), []
+        for _ in range(_SEARCH_STEPS):
+            likeness = genes.likeness(reference, summary)
+            strength = np.abs(likeness)
+            least = np.partition(strength, -size, axis=1)[:, -size, None]
+            found, summary = genes.compare(reference, test, np.sign(likeness) * (strength >= least))
+            steps.append(found)
+        return fisher_drop(np.stack(steps)) - fisher_drop(as_listed)
