@@ -204,3 +204,6 @@ class Memo(dict[Hashable, Any]):
         if key not in self:
             self.setdefault(key, compute())
         return self[key]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memo, ()  # what can be computed again is not sent to workers

@@ -26,8 +26,13 @@ class Network(ABC):
     """Results that hold for these data at any threshold."""
 
     @abstractmethod
-    def pairs(self, genes: Positions, dtype: DTypeLike = np.float32) -> Pairs:
-        """The correlations, or ready adjacencies, among `genes`. Leading axes give a stack."""
+    def pairs(
+        self, genes: Positions, dtype: DTypeLike = np.float32, keep: Memo | None = None
+    ) -> Pairs:
+        """The correlations, or ready adjacencies, among `genes`. Leading axes give a stack.
+
+        `keep`, a memo for these genes alone, saves computing their correlations again.
+        """
 
     @abstractmethod
     def adjacencies(self, values: Any) -> Any:
@@ -92,20 +97,20 @@ class CorrelationNetwork(Network):
         self.memo, self.steady_memo = Memo(), profiles.memo
         self._double = adjacency.needs_double_precision(profiles.n_samples)
 
-    def pairs(self, genes: Positions, dtype: DTypeLike = np.float32) -> Pairs:
+    def pairs(
+        self, genes: Positions, dtype: DTypeLike = np.float32, keep: Memo | None = None
+    ) -> Pairs:
         if self.adjacency.beta is None:
             dtype = np.float64  # at a hard threshold, rounding would add or drop whole links
+        if keep is not None:
+            return keep.recall(dtype, lambda: self.pairs(genes, dtype).remembering())
         return Pairs.of(self.profiles.astype(dtype).take(genes))
 
     def adjacencies(self, values: Floats) -> Floats:
         return self.adjacency(values.astype(np.float64, copy=False) if self._double else values)
 
     def quickest_order(self, genes: Positions) -> Positions:
-        # With the complete genes together, most tiles need no masked products.
-        return np.argsort(self.profiles.gap_counts[genes] > 0, kind="stable")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return CorrelationNetwork, (self.profiles, self.adjacency)
+        return np.argsort(self.profiles.gap_counts[genes] == 0, kind="stable")
 
 
 class MatrixNetwork(Network):
@@ -115,7 +120,9 @@ class MatrixNetwork(Network):
         self.matrix, self.size, self.profiles = matrix, matrix.shape[0], None
         self.memo = self.steady_memo = Memo()
 
-    def pairs(self, genes: Positions, dtype: DTypeLike = np.float32) -> Pairs:
+    def pairs(
+        self, genes: Positions, dtype: DTypeLike = np.float32, keep: Memo | None = None
+    ) -> Pairs:
         size = genes.shape[-1]
         if isinstance(self.matrix, np.ndarray):
 

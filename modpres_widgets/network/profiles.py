@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.network.arrays import Floats, Positions
@@ -12,8 +12,11 @@ from modpres_widgets.work import Memo
 
 CORRELATIONS = ("pearson", "spearman", "bicor")
 
+# Below this share of gaps, a sparse product beats BLAS.
+_SPARSE_SHARE = 0.1
 
-def check_correlation(correlation: str) -> str:
+
+def check_correlation(correlation: object) -> str:
     """The correlation's name in lower case, or an error that lists the choices."""
     name = str(correlation).strip().lower()
     if name not in CORRELATIONS:
@@ -27,8 +30,8 @@ class Profiles:
 
     z: Floats
     """Unit-length rows, 0 at the gaps."""
-    gaps: Floats | None = None
-    """1 at the gaps, or None if there are none."""
+    gaps: NDArray[np.bool_] | None = None
+    """True at the gaps, or None if there are none."""
     centred: bool = True
     """Whether rows are centred on their mean, and so again on the samples that a pair shares."""
     memo: Memo = field(default_factory=Memo, repr=False)
@@ -37,12 +40,12 @@ class Profiles:
     def of(cls, values: ArrayLike, correlation: str = "pearson") -> "Profiles":
         """From samples × genes, with NaN for gaps. A constant gene gets a profile of zeros."""
         correlation = check_correlation(correlation)
-        x = np.array(np.asarray(values).T, dtype=np.float64, order="C")
+        x: Floats = np.array(np.asarray(values).T, dtype=np.float64, order="C")
         missing = np.isnan(x)
         if correlation == "spearman":
             x = _ranks(x)
         z = _biweighted(x, missing) if correlation == "bicor" else _centred(x, missing)
-        gaps = missing.astype(z.dtype) if missing.any() else None
+        gaps = missing if missing.any() else None
         return cls(unit_length(z), gaps, centred=correlation != "bicor")
 
     @property
@@ -59,7 +62,11 @@ class Profiles:
         if self.gaps is None:
             return np.zeros(self.z.shape[:-1], self.z.dtype)
         gaps = self.gaps
-        return self.memo.recall("gap counts", lambda: gaps @ np.ones(self.n_samples, gaps.dtype))
+        return self.memo.recall("gap counts", lambda: gaps.sum(axis=-1, dtype=self.z.dtype))
+
+    def gappy_first(self) -> Positions:
+        """The order in which to sweep the genes, so that most tiles need no care for gaps."""
+        return np.argsort(self.gap_counts == 0, kind="stable")
 
     def take(self, genes: Positions | slice) -> "Profiles":
         """Some of the genes. Positions with leading axes give a stack of tables."""
@@ -74,15 +81,9 @@ class Profiles:
     def astype(self, dtype: DTypeLike) -> "Profiles":
         if self.z.dtype == dtype:
             return self
-
-        def convert() -> Profiles:
-            gaps = None if self.gaps is None else self.gaps.astype(dtype)
-            return Profiles(self.z.astype(dtype), gaps, self.centred)
-
-        return self.memo.recall(np.dtype(dtype), convert)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Profiles, (self.z, self.gaps, self.centred)  # workers need no memo
+        return self.memo.recall(
+            np.dtype(dtype), lambda: Profiles(self.z.astype(dtype), self.gaps, self.centred)
+        )
 
 
 def unit_length(vectors: Floats) -> Floats:
@@ -96,55 +97,79 @@ def correlate(a: Profiles, b: Profiles) -> Floats:
 
     A pair of which one gene does not vary over those samples gets 0.
     """
+    if a.gaps is None and b.gaps is not None:
+        return correlate(b, a).mT
     r = a.z @ b.z.mT
-    if a.gaps is None and b.gaps is None:
+    if a.gaps is None or not r.size:
         return r
 
-    # Each gene loses the part of its unit sum of squares that lies in the other's gaps.
-    lost_by_b = None if a.gaps is None else a.gaps @ np.square(b.z).mT
-    lost_by_a = None if b.gaps is None else np.square(a.z) @ b.gaps.mT
-    if a.centred:
-        # Its sum over the shared samples is no longer 0, but minus its sum over those gaps.
-        weight = _one_over_shared_samples(a, b)
-        if a.gaps is not None and lost_by_b is not None:
-            sum_b = a.gaps @ b.z.mT
-            mean_b = sum_b * weight
-            sum_b *= mean_b
-            lost_by_b += sum_b
-        if b.gaps is not None and lost_by_a is not None:
-            sum_a = a.z @ b.gaps.mT
-            if a.gaps is not None:
-                mean_b *= sum_a
-                r -= mean_b
-            sum_a *= sum_a
-            sum_a *= weight
-            lost_by_a += sum_a
-
-    kept, *other = [_kept(lost) for lost in (lost_by_a, lost_by_b) if lost is not None]
-    if other:
-        kept *= other[0]
-    r /= np.sqrt(kept, out=kept)
+    # Each gene is centred and scaled again, without the samples that the other lacks.
+    weight = _one_over_shared_samples(a, b) if a.centred else None
+    mean_b, scale = _outside_gaps(a, b, weight)
+    if b.gaps is not None:
+        mean_a, scale_a = _outside_gaps(b, a, None if weight is None else weight.mT)
+        scale *= scale_a.mT
+        if weight is not None:
+            mean_b *= mean_a.mT
+            r -= np.divide(mean_b, weight, out=mean_b)
+    r /= np.sqrt(scale, out=scale)
     return r
 
 
+def _sums_over_gaps(a: Profiles, b: Profiles, power: int) -> Floats:
+    """Genes of `a` × genes of `b`: Σ z^power of the one, over the gaps of the other.
+
+    Power 0 counts the samples that the gene of `b` has.
+    """
+
+    def columns() -> Floats:
+        values = b.z**power if power or b.gaps is None else ~b.gaps
+        return np.ascontiguousarray(values.mT, b.z.dtype)
+
+    matrix = a.memo.recall("gap matrix", lambda: _gap_matrix(a))
+    values = b.memo.recall(("columns", power), columns)
+    if isinstance(matrix, np.ndarray):
+        return matrix @ values
+    return (matrix @ values.reshape(-1, b.n_genes)).reshape(*a.z.shape[:-1], -1)
+
+
+def _gap_matrix(a: Profiles) -> Any:
+    """The gaps as numbers. Where they are few, sparse, with a stack along the diagonal."""
+    from scipy.sparse import csr_array
+
+    assert a.gaps is not None
+    ends = np.concatenate([[0], np.cumsum(a.gap_counts, axis=None, dtype=np.int64)])
+    if ends[-1] > _SPARSE_SHARE * a.gaps.size:
+        return a.gaps.astype(a.z.dtype)
+    flat = np.flatnonzero(a.gaps)
+    columns = flat // (a.n_genes * a.n_samples) * a.n_samples + flat % a.n_samples
+    shape = (len(ends) - 1, a.gaps.size // a.n_genes)
+    return csr_array((np.ones(len(flat), a.z.dtype), columns, ends), shape)
+
+
 def _one_over_shared_samples(a: Profiles, b: Profiles) -> Floats:
-    if a.gaps is None:
-        shared = a.n_samples - b.gap_counts[..., None, :]
-    elif b.gaps is None:
-        shared = a.n_samples - a.gap_counts[..., None]
-    else:
-        shared = (1 - a.gaps) @ (1 - b.gaps).mT
-    if shared.size and shared.min() == 0:
+    if b.gaps is None:
+        return 1 / np.maximum(a.n_samples - a.gap_counts[..., None], 1)
+    shared = _sums_over_gaps(a, b, 0)
+    np.subtract(b.n_samples - b.gap_counts[..., None, :], shared, out=shared)
+    if shared.min() == 0:
         shared[shared == 0] = 1
-    return np.reciprocal(shared, out=shared)
+    return np.divide(1, shared, out=shared)
 
 
-def _kept(lost: Floats) -> Floats:
+def _outside_gaps(a: Profiles, b: Profiles, weight: Floats | None) -> tuple[Floats, Floats]:
+    """Minus the mean, and the sum of squares about it, of each gene of `b` outside `a`'s gaps."""
+    lost = mean = _sums_over_gaps(a, b, 2)
+    if weight is not None:
+        total = _sums_over_gaps(a, b, 1)
+        mean = total * weight
+        total *= mean
+        lost += total
     kept = np.subtract(1, lost, out=lost)
     rounding = 30 * np.finfo(kept.dtype).eps
-    if kept.size and kept.min() < rounding:
+    if kept.min() < rounding:
         kept[kept < rounding] = np.inf
-    return kept
+    return mean, kept
 
 
 def _centred(x: Floats, missing: Any) -> Floats:

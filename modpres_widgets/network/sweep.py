@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -29,15 +30,19 @@ class RowSums:
         first = bisect_right(self.sizes, columns.start)
         # Every block that holds the whole tile gets the same sums.
         widths = [min(size, columns.stop) - columns.start for size in self.sizes[first:]]
-        distinct = np.unique(widths)
-        within = np.arange(values.shape[-1])[:, None] < distinct
-        across = values @ within.astype(values.dtype)
+        distinct = tuple(dict.fromkeys(widths))
+        across = values @ _leading_ones(values.shape[-1], distinct, values.dtype)
         down = None if rows == columns else np.ones(values.shape[-2], values.dtype) @ values
         for index, (sums, width) in enumerate(zip(self.by_size[first:], widths, strict=True)):
             height = min(rows.stop, sums.shape[-1]) - rows.start
             sums[..., rows] += across[..., :height, min(index, len(distinct) - 1)]
             if down is not None:
                 sums[..., columns] += down[..., :width]
+
+
+@lru_cache(maxsize=256)
+def _leading_ones(length: int, counts: tuple[int, ...], dtype: np.dtype[Any]) -> Floats:
+    return (np.arange(length)[:, None] < counts).astype(dtype)
 
 
 def sweep(

@@ -391,7 +391,7 @@ def preservation_family(*, expression: bool) -> Family:
 
 
 def quality_family(*, expression: bool, signed: bool) -> Family:
-    """The statistics of one network: density and separability, with it on both sides (Eq. 13–19)."""
+    """Density and separability, with one network on both sides (Eq. 13–19)."""
     preservation = preservation_family(expression=expression)
     statistics = {
         name: replace(

@@ -70,9 +70,8 @@ def network_sums(network: Network, quantities: Collection[str]) -> dict[str, Mat
     }
     missing = [name for name, memo in memos.items() if ("sums", name) not in memo]
     if missing:
-        genes = network.quickest_order(np.arange(network.size))
         needs = [name + end for name in missing for end in ("", "_squared")]
-        [side] = measure(network, genes, [network.size], needs)
+        [side] = measure(network, np.arange(network.size), [network.size], needs)
         for name in missing:
             memos[name]["sums", name] = MatrixSums.of(side, name)
     return {name: memo["sums", name] for name, memo in memos.items()}

@@ -25,6 +25,8 @@ LARGEST_BLOCK = 5000
 _SINGLE_PRECISION = {"adj", "adj_squared"}
 # Above this size one set keeps all threads busy; below it, each thread takes a set.
 _LARGE_SET = 1500
+# The smallest sets keep their correlations for the next β, up to this many numbers in all.
+_KEPT_NUMBERS = 8_000_000
 
 
 def random_stream(seed: int, *purpose: str | int) -> np.random.Generator:
@@ -57,6 +59,10 @@ class GeneSets:
         self.network, self.members, self.reference = network, members, reference
         self.neighbours = [genes for genes in neighbours if len(genes)]
         self.sizes = np.array([len(genes) for genes in members], dtype=int)
+        samples = network.profiles.n_samples if network.profiles else 0
+        order = np.argsort(self.sizes, kind="stable")
+        numbers = np.cumsum(self.sizes[order] * (self.sizes[order] + 4 * samples))
+        self._keeps_tiles = numbers[np.argsort(order)] <= _KEPT_NUMBERS
         self.steady, self.current = Memo(), Memo()
         """Results that hold at any threshold, and at this one."""
         if earlier and self._same_genes_and_data(earlier):
@@ -78,7 +84,7 @@ class GeneSets:
         if missing - ACROSS_SETS:
             self._keep(missing - ACROSS_SETS, self._measure_each(missing - ACROSS_SETS))
         if missing & ACROSS_SETS:
-            present = {int(index): self.members[index] for index in np.flatnonzero(self.sizes)}
+            present = {index: genes for index, genes in enumerate(self.members) if len(genes)}
             sets = list(present.values())
             found = sets and measure_across_sets(
                 self.network, sets, self.neighbours, missing, dtype=np.float64
@@ -109,14 +115,14 @@ class GeneSets:
         genes = self.members[index]
         if len(genes) > LARGEST_BLOCK:
             needs = needs - FROM_BLOCK
-        partners = self.reference and (self.reference, [genes])
+        partners = (self.reference, [genes]) if self.reference else None
         side: Side = {}
-        for names, dtype in (
-            (needs & _SINGLE_PRECISION, np.float32),
-            (needs - _SINGLE_PRECISION, np.float64),
-        ):
-            if names:
-                side |= measure(
-                    self.network, genes, [len(genes)], names, partners=partners, dtype=dtype
-                )[0]
+        if single := needs & _SINGLE_PRECISION:
+            keep = self.steady.recall(("tiles", index), Memo) if self._keeps_tiles[index] else None
+            side |= measure(self.network, genes, [len(genes)], single, keep=keep)[0]
+        if double := needs - _SINGLE_PRECISION:
+            [found] = measure(
+                self.network, genes, [len(genes)], double, partners=partners, dtype=np.float64
+            )
+            side |= found
         return side

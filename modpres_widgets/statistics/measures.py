@@ -26,7 +26,7 @@ from modpres_widgets.network.networks import Network
 from modpres_widgets.network.profiles import Profiles
 from modpres_widgets.network.sweep import RowSums
 from modpres_widgets.network.tiles import Pairs, clear_diagonal
-from modpres_widgets.work import checkpoint, run_batches
+from modpres_widgets.work import Memo, checkpoint, run_batches
 
 Side = dict[str, Floats]
 
@@ -49,6 +49,7 @@ def measure(
     *,
     partners: tuple[Network, Sequence[Positions]] | None = None,
     dtype: DTypeLike = np.float32,
+    keep: Memo | None = None,
 ) -> list[Side]:
     """Measure the first n genes of each ordering, for each n in `sizes`.
 
@@ -87,13 +88,20 @@ def measure(
 
     sides = [dict(by_size[size]) for size in sizes]
     if (ROW_SUMS | set(PRODUCTS)) & set(needs):
-        pairs = network.pairs(orderings, dtype)
+        # Row sums of one set can be taken in any order of its genes.
+        free = orderings.ndim == 1 and len(distinct) == 1 and not set(PRODUCTS) & set(needs)
+        order = network.quickest_order(orderings) if free else slice(None)
+        pairs = network.pairs(orderings[..., order], dtype, keep)
         shares = pairs.shares() if orderings.ndim == 1 else [pairs.strips]
         job = _PairJob(network, pairs, sizes, needs, partners, dtype)
         label = "Summing the network" if pairs.size > 10_000 else None
         for parts in run_batches(_PairJob.sum_strips, job, shares, label=label):
             for side, part in zip(sides, parts, strict=True):
-                side.update({name: side.get(name, 0) + value for name, value in part.items()})
+                for name, value in part.items():
+                    side[name] = side[name] + value if name in side else value
+        if free:
+            for name in job.row_sums:
+                sides[0][name][order] = sides[0][name].copy()
     return sides
 
 
@@ -101,22 +109,22 @@ class _Tile(dict[str, Any]):
     """The matrices that follow from one tile, each made when first asked for."""
 
     def __init__(self, network: Network, values: Any, on_diagonal: bool) -> None:
-        self.network, self.values, self.on_diagonal = network, values, on_diagonal
+        self.network, self.base, self.on_diagonal = network, values, on_diagonal
 
     def __missing__(self, name: str) -> Any:
         if name.endswith("_squared"):
-            base = self[name.removesuffix("_squared")]
-            matrix = base * base
+            root = self[name.removesuffix("_squared")]
+            matrix = root * root
         elif name == "adj":
-            matrix = self.network.adjacencies(self.values)
+            matrix = self.network.adjacencies(self.base)
         elif name == "abs_cor":
-            matrix = np.abs(self.values)
+            matrix = np.abs(self.base)
         elif name == "sign":
-            rounding = 8 * np.finfo(self.values.dtype).eps  # ranks give exact zeros
-            signs = (self.values > rounding).view(np.int8) - (self.values < -rounding).view(np.int8)
-            matrix = signs.astype(self.values.dtype)
+            rounding = 8 * np.finfo(self.base.dtype).eps  # ranks give exact zeros
+            signs = (self.base > rounding).view(np.int8) - (self.base < -rounding).view(np.int8)
+            matrix = signs.astype(self.base.dtype)
         else:
-            matrix = self.values
+            matrix = self.base
         if self.on_diagonal:
             clear_diagonal(matrix)
         self[name] = matrix

@@ -30,7 +30,7 @@ from modpres_widgets.statistics.significance import check_alternative, fdr, perm
 from modpres_widgets.work import Cancelled, progress, run_batches
 
 # Each batch has its own random stream, so no number depends on where or when it is computed.
-_BATCH = 25
+_BATCH = 50
 MOST_NULL_VALUES = 500_000_000
 
 

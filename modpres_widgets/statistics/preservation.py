@@ -126,11 +126,15 @@ class Preservation(Study):
         return cls.from_matched(matched, **settings)
 
     def _prepare(self, earlier: Self | None) -> None:
-        self.quality = Quality._build(self.data, self.settings, earlier and earlier.quality)
+        self.quality = Quality._build(
+            self.data, self.settings, earlier.quality if earlier else None
+        )
         self.reference, self.rows = self.quality.reference, self.quality.rows
         self.test = self._network("test", earlier)
         self.scores = tuple(
-            self._against_test(quality.test, self.precision, earlier and earlier.scores[part])
+            self._against_test(
+                quality.test, self.precision, earlier.scores[part] if earlier else None
+            )
             for part, quality in enumerate(self.quality.scores)
         )
 
@@ -141,7 +145,9 @@ class Preservation(Study):
 
         `earlier` is the same sets' result at another threshold, whose sampling is kept.
         """
-        sets = GeneSets(self.reference, gene_sets, (), earlier=earlier and earlier.reference)
+        sets = GeneSets(
+            self.reference, gene_sets, (), earlier=earlier.reference if earlier else None
+        )
         return self._against_test(sets, precision, earlier)
 
     def _against_test(self, sets: GeneSets, precision: float, earlier: Scores | None) -> Scores:
@@ -150,7 +156,7 @@ class Preservation(Study):
             sets.members,
             sets.neighbours,
             reference=self.reference,
-            earlier=earlier and earlier.test,
+            earlier=earlier.test if earlier else None,
         )
         family = preservation_family(expression=self.test.profiles is not None)
         return Scores(sets, test, family, self.seed, precision)

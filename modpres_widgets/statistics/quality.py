@@ -88,7 +88,7 @@ class Quality(Study):
                 self.reference,
                 rows.members,
                 self.rows[0].members,
-                earlier=earlier and earlier.scores[part].test,
+                earlier=earlier.scores[part].test if earlier else None,
             )
             for part, rows in enumerate(self.rows)
         )

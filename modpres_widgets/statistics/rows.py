@@ -36,7 +36,9 @@ def control_rows(modules: Modules, settings: Settings) -> Rows:
     """The unassigned genes, if there are any, then a random sample of all genes."""
     total = len(modules.genes)
     rng = random_stream(settings.seed, "random row")
-    sample = np.sort(rng.choice(total, min(_MOST_RANDOM_GENES, total // 2), replace=False))
+    sample: Positions = np.sort(
+        rng.choice(total, min(_MOST_RANDOM_GENES, total // 2), replace=False)
+    )
     names, members, sizes = [free_name("random", modules)], [sample], [len(sample)]
     if len(modules.unassigned):
         names.insert(0, modules.unassigned_name)

@@ -99,7 +99,7 @@ class _Sampler:
         rng = random_stream(self.seed, "eigengenes", number)
         orderings = random_orderings(rng, _BATCH, max(sizes), total)
         running = np.cumsum(self.controls[:, orderings], axis=-1)
-        results = {}
+        results: dict[int, Floats] = {}
         sides = measure(self.network, orderings, sizes, ["kme"])
         for index, size, side in zip(indices, sizes, sides, strict=True):
             reshuffled = {"kme": _reshuffles(self.references[index]["kme"], rng)}

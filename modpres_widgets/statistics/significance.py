@@ -19,7 +19,7 @@ def log10_normal_tail(z: ArrayLike) -> Floats:
 def log10_bonferroni(log10_p: ArrayLike) -> Floats:
     """Bonferroni's correction over the p-values that are not missing."""
     values = np.asarray(log10_p, dtype=float)
-    return np.minimum(values + np.log10(max(np.count_nonzero(~np.isnan(values)), 1)), 0)
+    return np.minimum(values + np.log10(max(int(np.sum(~np.isnan(values))), 1)), 0)
 
 
 def log10_fdr(log10_p: ArrayLike) -> Floats:
