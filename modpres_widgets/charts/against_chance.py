@@ -104,7 +104,7 @@ def change(table: pd.DataFrame) -> Figure:
     return Figure(
         definition=_change(_height(rows)),
         name="change",
-        title="Has the module changed?",
+        title="Change in co-expression",
         description="A dot outside its band is a change that shuffling samples rarely gives.",
         **dot_rows.layout(
             rows, dot_rows.bands(_SHUFFLED, table["chance_low"], nothing, table["chance_high"])
@@ -155,7 +155,8 @@ def _in_group(height: int) -> alt.LayerChart:
         assigned=("Genes assigned", ",d"),
         fdr=("FDR", ".2~g"),
     )
-    return alt.layer(*dot_rows.row_layers(title, tips, series=["Mean by chance"]), height=height)
+    layers = dot_rows.row_layers(title, tips, series=["Mean by chance"], symbol=dot_rows.TICK)
+    return alt.layer(*layers, height=height)
 
 
 def enrichment(table: pd.DataFrame) -> Figure:

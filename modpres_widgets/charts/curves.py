@@ -15,6 +15,7 @@ from .style import INK, IS_ACTIVE, at, expr, haloed, module_points, rule, table,
 
 HEIGHT = 290
 _MOST_LABELS = HEIGHT // LINE_HEIGHT
+_FEWEST_ASSIGNED = 5
 _SIGNALS = {"x_domain": [0, 1], "y_domain": [0, 1]}
 
 
@@ -45,13 +46,15 @@ def _across_thresholds(setting: str, symbol: str) -> alt.LayerChart:
 
 def in_group_curve(curve: pd.DataFrame, *, cutoff: float | None = None) -> Figure:
     """``InGroupProportion.curve()``, with a line at ``cutoff``."""
-    parts = _parts(curve, "cutoff", "igp", "in_group_cutoff", [-0.03, 1.03])
+    steady = curve[curve["assigned"] >= _FEWEST_ASSIGNED]
+    parts = _parts(steady, "cutoff", "igp", "in_group_cutoff", [-0.03, 1.03])
     parts["signals"]["in_group_cutoff"] = cutoff
     return Figure(
         definition=_in_group_curve(),
         name="in_group_curve",
         title="In-group proportion across the cutoff",
-        description="A gene is left out if it correlates with no centroid as much as c.",
+        description="A gene is left out if it correlates with no centroid as much as c. A line"
+        f" ends where fewer than {_FEWEST_ASSIGNED} genes remain.",
         **parts,
     )
 

@@ -13,6 +13,7 @@ from .scales import linear_domain, linear_x, x_pixel
 from .style import BLUE, GREY, INK, at, expr, module_points, rule, table
 
 SIGNALS = {"n_rows": 1, "x_domain": [0, 1]}
+TICK = "M-0.25,-1.2H0.25V1.2H-0.25Z"  # the legend's symbol for a band of no width
 _Y = "(datum.position + 0.5) * height / n_rows"
 
 
@@ -44,6 +45,7 @@ def row_layers(
     tips: list[alt.Tooltip],
     *,
     series: Sequence[str] = (),
+    symbol: str = "square",
     of_modules: bool = True,
     guides: Sequence[tuple[str, str]] = (),
     **axis: Any,
@@ -61,7 +63,7 @@ def row_layers(
     )
     return [
         rows.mark_rule(stroke=GREY, opacity=0.2, aria=False).encode(**at(x="0", x2="width", y=_Y)),
-        *(_band_layers(series) if series else []),
+        *(_band_layers(series, symbol) if series else []),
         *(_guide(value, colour) for value, colour in guides),
         module_points(dots, 70) if of_modules else plain,
         *grid.row_headings(_Y),
@@ -80,7 +82,7 @@ def _guide(value: str, colour: str) -> alt.Chart:
     return rule(x, "0", x, "height", stroke=colour, opacity=inside)
 
 
-def _band_layers(series: Sequence[str]) -> list[alt.Chart]:
+def _band_layers(series: Sequence[str], symbol: str) -> list[alt.Chart]:
     # A second series is told from the first by its outline as well as its colour.
     second = "datum.outlined"
     half = "min(6, height / n_rows / 2 - 1)"
@@ -92,7 +94,7 @@ def _band_layers(series: Sequence[str]) -> list[alt.Chart]:
             title=None,
             orient="bottom",
             direction="vertical",
-            symbolType="square",
+            symbolType=symbol,
             symbolStrokeWidth=0,
             labelLimit=320,
         ),

@@ -20,7 +20,7 @@ _STATUS = {
     "kept": (BLUE, "circle"),
     "weakened": ("#e0a030", "square"),
     "lost": (RED, "triangle-down"),
-    "peripheral": (GREY, "cross"),
+    "unclear": (GREY, "cross"),
 }
 
 
@@ -58,6 +58,7 @@ def relationship(
     """The rows of ``Relationships.table`` for one relationship, whose sides have these names."""
     known = table[np.isfinite(table[["left", "right"]].to_numpy(float)).all(axis=1)]
     y, x = known["left"].to_numpy(float), known["right"].to_numpy(float)
+    summarised = not np.allclose(known["error"], np.abs(x - y))
     signals = _shared_domain(x, y)
     points = module_columns(known["module"])
     points |= {"x": x, "y": y, "factorizability": known["factorizability"].to_numpy(float)}
@@ -72,7 +73,8 @@ def relationship(
         definition=_relationship(left, right),
         name="relationship",
         title=title,
-        description="On the dashed line the approximation is exact.",
+        description="The two sides are equal on the dashed line."
+        + (" Each is a root mean square over genes or pairs." if summarised else ""),
         tables={"points": pd.DataFrame(points)},
         signals=signals,
         width=340,
