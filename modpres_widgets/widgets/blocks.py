@@ -8,6 +8,8 @@ import pandas as pd
 
 from modpres_widgets.charts.figure import Figure
 
+Kind = Literal["text", "number", "integer", "p", "module", "bar", "verdict", "evidence"]
+
 
 @dataclass(frozen=True)
 class Text:
@@ -22,13 +24,14 @@ class Column:
     """A table column. `meaning` and `formula` make the tooltip of its heading.
 
     A "module" gets a colour chip, a "bar" an inline bar (and "± error" from the column that `error`
-    names), a "p" scientific notation, and a "verdict" a badge. By default the dtype decides.
+    names), a "p" scientific notation, and a "verdict" a badge. "evidence" is the badge of the
+    row's module, which follows the cutoffs in the page. By default the dtype decides.
     """
 
     name: str
     label: str = ""
     _: KW_ONLY
-    kind: Literal["text", "number", "integer", "p", "module", "bar", "verdict"] | None = None
+    kind: Kind | None = None
     digits: int = 2
     error: str | None = None
     meaning: str = ""
@@ -45,7 +48,8 @@ class Table:
     `selects` names a column of module names: its rows then are the selection. `finds` names a
     column of gene ids: a click finds that gene, and the found gene is scrolled into view. `sets`
     maps a setting to the column that gives its value on a click. `footer` rows stay apart, below.
-    With `chosen_by`, that setting lists the columns to show, so the frame need hold only those.
+    With `chosen_by`, that setting lists the columns to show beside those that are `shown`, so the
+    frame need hold only those.
     """
 
     name: str
@@ -60,6 +64,7 @@ class Table:
     sets: Mapping[str, str] = field(default_factory=dict)
     footer: pd.DataFrame | None = None
     chosen_by: str | None = None
+    descending_by: str | None = None
     min_width: int = 340
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from modpres_widgets.data.errors import InputError
 from modpres_widgets.widgets.cache import Cache, Result, Values
 from modpres_widgets.widgets.parameters import CUT
 from modpres_widgets.widgets.settings import Setting
@@ -69,6 +70,8 @@ class Context:
     values: Values
     cache: Cache
     reads: dict[str, Any] = field(default_factory=dict)
+    #: What `later` has put off; None where nothing may be.
+    put_off: list[Any] | None = None
 
     def __getitem__(self, setting: str | Setting) -> Any:
         name = setting if isinstance(setting, str) else setting.name
@@ -113,7 +116,7 @@ class Context:
 
     def analysis(self, build: Callable[..., T], *arguments: Any, **options: Any) -> T:
         """`build(self.scored, *arguments, **options)`, remembered."""
-        return self._recall(
+        return self.recall(
             build, (arguments, options), lambda inner: build(inner.scored, *arguments, **options)
         ).value
 
@@ -122,7 +125,14 @@ class Context:
 
         Pass a function that lasts (no lambda), and arguments that compare with `==`.
         """
-        return self._recall(function, arguments, lambda inner: function(inner, *arguments)).value
+        return self.recall(function, arguments, lambda inner: function(inner, *arguments)).value
+
+    def later(self, function: Callable[..., T], *arguments: Any) -> T | None:
+        """As `remember`, but None if a page would wait for it; the panel is then drawn again."""
+        if self.put_off is None or self.cache.find(function, arguments, self.values):
+            return self.remember(function, *arguments)
+        self.put_off.append(function)
+        return None
 
     def result(self, action: Action) -> Any:
         """The result of the action for these settings, or None if it has not run with them."""
@@ -131,14 +141,16 @@ class Context:
                 return run.value
         return None
 
-    def _recall(
+    def recall(
         self, function: Any, arguments: tuple[Any, ...], compute: Callable[[Context], Any]
     ) -> Result:
         result = self.cache.find(function, arguments, self.values)
         if result is None:
-            inner = Context(self.sources, self.values, self.cache, _Reads(self.reads))
+            inner = replace(self, reads=_Reads(self.reads))
+            before = len(self.put_off or ())
             result = Result(compute(inner), dict(inner.reads), arguments)
-            self.cache.add(function, result)
+            if len(self.put_off or ()) == before:
+                self.cache.add(function, result)
         for name in result.reads:
             self[name]
         return result
@@ -161,15 +173,15 @@ def _changed(source: Any, settings: dict[str, Any]) -> dict[str, Any]:
 
 def _cut(context: Context) -> ModuleTree:
     tree = context["detected"]
-    changes = _changed(tree, {setting.name: context[setting] for setting in CUT})
-    return tree.at(**changes) if changes else tree
+    cut = {setting.name: context[setting] for setting in CUT}
+    return tree if cut.items() <= tree.settings.items() else tree.recut(**cut)
 
 
 def _unscored(context: Context) -> Preservation:
     sources = context.sources
     study = sources.cohorts.studies[context["cohort"]] if sources.cohorts else sources.study
     if study is None:
-        raise ValueError("This view needs a study: pass it a Preservation or an Explorer.")
+        raise InputError("This view needs a study: pass it a Preservation or an Explorer.")
     if study.reference.profiles is None:
         return study
     changes = _changed(study, {name: context[name] for name in ("network", "correlation")})

@@ -89,7 +89,7 @@ MIN_SIZE = Slider(
     low=5,
     high=200,
     step=5,
-    limits=(1, inf),
+    limits=(2, inf),
     whole=True,
     help="The fewest genes that make a module.",
 )
@@ -100,7 +100,7 @@ MERGE_HEIGHT = Slider(
     low=0,
     high=0.8,
     step=0.01,
-    limits=(0, 2),
+    limits=(0, 1),
     help="Modules merge where 1 − the correlation of their eigengenes is below this.",
 )
 DETECTED = Setting("detected", "The tree that is being cut", None)

@@ -1,6 +1,6 @@
 """Settings: each is a value in the state, a trait of the views and a control on the page."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from math import inf, isfinite
 from numbers import Real
@@ -29,6 +29,10 @@ class Setting:
     def validate(self, value: Any) -> Any:
         """The value as the state keeps it: plain and immutable."""
         return tuple(value) if isinstance(value, list) else value
+
+    def export(self, value: Any) -> Any:
+        """The value as its trait gives it."""
+        return value
 
     def describe(self) -> dict[str, Any]:
         """What the page needs to draw the control."""
@@ -120,9 +124,21 @@ class Search(Setting):
         return "" if value is None else str(value).strip()
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Names(Setting):
     """Any number of names, without repeats. One name alone stands for a list of one."""
 
+    options: tuple[str, ...] | None = None
+
     def validate(self, value: Any) -> Any:
         names = () if value is None else [value] if np.isscalar(value) else value
-        return tuple(dict.fromkeys(map(str, names)))
+        if not isinstance(names, Iterable):
+            raise self.refuse(value, "a list of names")
+        unique = tuple(dict.fromkeys(map(str, names)))
+        for name in unique:
+            if self.options is not None and name not in self.options:
+                raise self.refuse(name, "among " + ", ".join(self.options))
+        return unique
+
+    def export(self, value: Any) -> Any:
+        return list(value)

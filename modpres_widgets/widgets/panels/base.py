@@ -44,6 +44,8 @@ class Panel:
     accepts: ClassVar[type | None] = None
     #: Whether it is about `context.module`. If so, it is rendered only when there is one.
     needs_module: ClassVar[bool] = False
+    #: Whether the gene search brings its tab forward.
+    lists_genes: ClassVar[bool] = False
 
     def __init__(self, given: Any = None) -> None:
         self.given = given

@@ -1,0 +1,40 @@
+import os
+
+import pytest
+
+from tests.browser.harness import Tab, find_chromium, start_lab
+
+
+@pytest.fixture(scope="session")
+def lab(tmp_path_factory):
+    if find_chromium() is None:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("the browser tests need chromium on PATH")
+    with start_lab(tmp_path_factory.mktemp("lab")) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def shared_notebook(lab):
+    with lab.notebook() as opened:
+        yield opened
+
+
+@pytest.fixture
+def notebook(shared_notebook):
+    """An empty notebook at 1,400 px with `mp` imported. Its kernel outlives the test.
+
+    The test fails on any console error, and on any request beyond loopback.
+    """
+    yield shared_notebook
+    shared_notebook.clear()
+    problems, shared_notebook.problems[:] = list(shared_notebook.problems), []
+    assert problems == []
+
+
+@pytest.fixture
+def offline_tab(lab):
+    tab = Tab(lab.browser, offline=True)
+    yield tab
+    tab.close()
+    assert tab.problems == []
