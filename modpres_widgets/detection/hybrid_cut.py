@@ -49,7 +49,8 @@ class _Criteria:
 def default_cut_height(tree: GeneTree) -> float:
     """99% of the way from the floor to the top of the tree."""
     floor = _floor(tree)
-    return floor + 0.99 * (float(tree.linkage[-1, 2]) - floor)
+    # In a sparse network even the floor can be 1, the height at which unlinked genes meet.
+    return min(floor + 0.99 * (float(tree.linkage[-1, 2]) - floor), 1 - 1e-12)
 
 
 def hybrid_cut(

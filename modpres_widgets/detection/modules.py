@@ -12,8 +12,9 @@ from modpres_widgets.data.ids import counted, listed
 from modpres_widgets.data.modules import Modules, match_labels
 from modpres_widgets.detection.cut_settings import CutSettings, check_choice
 from modpres_widgets.detection.inputs import usable_expression
+from modpres_widgets.detection.memory import check_memory
 from modpres_widgets.detection.names import UNASSIGNED, colour_names, label_numbers, names_after
-from modpres_widgets.detection.similarity import DISSIMILARITIES, check_memory
+from modpres_widgets.detection.similarity import DISSIMILARITIES
 from modpres_widgets.detection.steps import cut_branches, grow, height_of_cut, refine
 from modpres_widgets.detection.tree import GeneTree
 from modpres_widgets.display import Displayed

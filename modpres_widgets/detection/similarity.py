@@ -6,9 +6,7 @@ from itertools import combinations, pairwise
 from typing import Any
 
 import numpy as np
-import psutil
 
-from modpres_widgets.data.errors import InputError
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.networks import Network
 from modpres_widgets.network.tiles import TILE, Pairs
@@ -16,25 +14,8 @@ from modpres_widgets.work import checkpoint, run_batches
 
 DISSIMILARITIES = ("tom", "adjacency")
 
-# Two float32 matrices at a time; at the end, one of them and the condensed float64 distances.
-BYTES_PER_PAIR = 8
-_SPARE_BYTES = 300e6
 # Lost anyway in 1 − similarity, and products of less would be slow denormals.
 _NEGLIGIBLE = 1e-18
-
-
-def check_memory(n_genes: int) -> None:
-    """Refuse a tree that the free memory cannot hold."""
-    needed = BYTES_PER_PAIR * n_genes**2
-    free = psutil.virtual_memory().available
-    usable = max(free - _SPARE_BYTES, free / 2)
-    if needed > usable:
-        fitting = int(math.sqrt(usable / BYTES_PER_PAIR)) // 100 * 100
-        raise InputError(
-            f"Clustering {n_genes:,} genes needs {needed / 1e9:.1f} GB of memory, and "
-            f"{usable / 1e9:.1f} GB can be spared: enough for {fitting:,} genes. Keep the most "
-            f"variable with mp.most_variable(expression, {fitting}), or use a larger machine."
-        )
 
 
 def similarity_matrix(network: Network, dissimilarity: str) -> tuple[Floats, Positions]:

@@ -37,7 +37,7 @@ class GeneTree:
         Any order gives the same tree, but hubs first is two to three times as fast: the clusters
         then grow along rows of the condensed matrix and not down its columns.
         """
-        linkage = fastcluster.linkage(_condensed(similarity), "average", preserve_input=False)
+        linkage = fastcluster.linkage(_Condensed(similarity), "average", preserve_input=False)
         nodes = np.concatenate([genes, np.arange(len(genes), 2 * len(genes) - 1)])
         linkage[:, :2] = np.sort(nodes[linkage[:, :2].astype(np.intp)], axis=1)
         return cls(linkage, similarity, np.argsort(genes))
@@ -69,12 +69,21 @@ class GeneTree:
         return total[self.rows]
 
 
-def _condensed(similarity: Floats) -> Floats:
-    n = len(similarity)
-    distances = np.empty(n * (n - 1) // 2)
-    start = 0
-    for row in range(n - 1):
-        stop = start + n - 1 - row
-        np.subtract(1, similarity[row, row + 1 :], out=distances[start:stop], dtype=np.float64)
-        start = stop
-    return distances
+@dataclass(frozen=True)
+class _Condensed:
+    """The upper triangle of 1 − similarity, made when NumPy asks for it.
+
+    fastcluster copies an array even when told not to preserve it. This way its copy is the only one.
+    """
+
+    similarity: Floats
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> Floats:
+        n = len(self.similarity)
+        distances = np.empty(n * (n - 1) // 2)
+        start = 0
+        for row, values in enumerate(self.similarity):
+            stop = start + n - 1 - row
+            np.subtract(1, values[row + 1 :], out=distances[start:stop], dtype=np.float64)
+            start = stop
+        return distances
