@@ -33,6 +33,7 @@ def against_null(statistics: pd.DataFrame, *, labels: Mapping[str, str] | None =
     rows = grid.headings(
         names,
         modules=False,
+        label=names,
         value=statistics["observed"].to_numpy(float),
         z=z,
         remark=[f"Z = {text}" if text else "no Z" for text in grid.numbers(z, 1)],

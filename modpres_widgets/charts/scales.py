@@ -52,7 +52,8 @@ def fraction(values: ArrayLike, domain: list[float], *, log: bool = False) -> ND
 
 def scale_from(signal: str, **options: Any) -> alt.Scale:
     """A continuous scale over exactly the range that a signal holds."""
-    return alt.Scale(domain=expr(signal), nice=False, zero=False, **options)
+    zero = alt.Undefined if options.get("type") == "log" else False
+    return alt.Scale(domain=expr(signal), nice=False, zero=zero, **options)
 
 
 def y_pixel(value: str) -> str:

@@ -49,7 +49,7 @@ _COLUMNS = (
     Column("effect", "Change", digits=3, formula="r in the test − r in the reference"),
     P_VALUE,
     FDR,
-    Column("verdict", "Verdict", kind="text"),
+    Column("verdict", "Verdict", kind="verdict"),
 )
 
 

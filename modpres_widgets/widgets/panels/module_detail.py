@@ -95,6 +95,7 @@ def _heat_maps(context: Context) -> charts.Figure:
 class GenesPanel(Panel):
     key, title = "genes", "Genes"
     help = "Which genes are in this module, and which are its hubs?"
+    lists_genes = True
     needs_module = True
 
     def render(self, context: Context) -> Sequence[Block]:
@@ -165,7 +166,7 @@ def _changed_genes(genes: pd.DataFrame, names: tuple[str, str], symbols: dict[st
         Column("membership_reference", names[0], meaning=meaning),
         Column("membership_test", names[1], meaning=meaning),
         _Z,
-        Column("status", "Status"),
+        Column("status", "Status", kind="verdict"),
     ]
     frame = genes.assign(symbol=[symbols.get(gene) for gene in genes["gene"]])
     return Table(
