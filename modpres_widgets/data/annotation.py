@@ -1,31 +1,39 @@
-"""Gene annotation that travels with an expression table."""
+"""What travels with an expression table in its `attrs`: annotation of genes and samples."""
 
 import json
 from typing import Any, Self
 
 import pandas as pd
 
+from modpres_widgets.data.ids import as_ids
+
 
 class _Packed(str):
-    """A table as JSON. pandas copies, compares and saves `attrs`; text is safe for all three."""
+    """JSON. pandas copies, compares and saves `attrs` at every turn; text is safe for all three."""
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
 
     def __repr__(self) -> str:
-        return "<see modpres_widgets.gene_annotation>"
+        return f"<{len(self):,} characters of JSON>"
 
 
-def attach_annotation(expression: pd.DataFrame, annotation: pd.DataFrame) -> None:
-    """Keep `annotation`, a table by gene, with `expression`."""
-    if annotation.shape[1]:
-        columns = {str(name): column.tolist() for name, column in annotation.items()}
-        packed = json.dumps([annotation.index.tolist(), columns], default=_plain)
-        expression.attrs["annotation"] = _Packed(packed)
+def pack(value: Any) -> str:
+    return _Packed(json.dumps(value, default=lambda v: None if pd.isna(v) is True else str(v)))
 
 
-def _plain(value: Any) -> str | None:
-    return None if pd.isna(value) is True else str(value)
+def attach(expression: pd.DataFrame, key: str, table: pd.DataFrame) -> None:
+    """Keep `table`, which has a row for each gene or for each sample, with `expression`."""
+    if table.shape[1]:
+        table = table[~table.index.duplicated()]
+        columns = {str(name): column.tolist() for name, column in table.items()}
+        expression.attrs[key] = pack([table.index.tolist(), columns])
+
+
+def attached(expression: pd.DataFrame, key: str, ids: pd.Index) -> pd.DataFrame:
+    """The table kept under `key`, with a row for each of `ids`."""
+    known, columns = json.loads(expression.attrs.get(key, "[[], {}]"))
+    return pd.DataFrame(columns, index=as_ids(known)).reindex(ids)
 
 
 def gene_annotation(expression: pd.DataFrame) -> pd.DataFrame:
@@ -36,5 +44,15 @@ def gene_annotation(expression: pd.DataFrame) -> pd.DataFrame:
     >>> gene_annotation(mp.as_expression(table, genes_in="rows"))["symbol"].to_dict()
     {'p1': 'Alb', 'p2': 'Ttr'}
     """
-    genes, columns = json.loads(expression.attrs.get("annotation", "[[], {}]"))
-    return pd.DataFrame(columns, index=pd.Index(genes, dtype=str)).reindex(expression.columns)
+    return attached(expression, "gene_annotation", expression.columns)
+
+
+def sample_annotation(expression: pd.DataFrame) -> pd.DataFrame:
+    """The traits that came with an expression table, a row for each of its samples.
+
+    >>> import modpres_widgets as mp
+    >>> table = pd.DataFrame({"sex": ["F", "M"], "Alb": [1.0, 2.0]}, index=["s1", "s2"])
+    >>> sample_annotation(mp.as_expression(table))["sex"].to_dict()
+    {'s1': 'F', 's2': 'M'}
+    """
+    return attached(expression, "sample_annotation", expression.index)

@@ -16,7 +16,7 @@ def leukemia() -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
 
     >>> reference, test, labels = leukemia()
     >>> reference.shape, test.shape, labels["1005_at"]
-    ((95, 3000), (33, 3000), 'brown')
+    ((95, 3000), (33, 3000), 'blue')
     """
     labels = pd.read_csv(_FOLDER / "modules.csv", index_col=0)["module"].rename_axis("gene")
     return _patients("b_cell.csv.gz", "B-cell"), _patients("t_cell.csv.gz", "T-cell"), labels

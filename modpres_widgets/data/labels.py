@@ -9,7 +9,7 @@ from pandas.api.types import is_list_like
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.ids import as_ids, listed
 
-_NEEDS_IDS = (
+NEEDS_IDS = (
     "Labels are matched to genes by id, never by position. Pass a Series indexed by gene "
     "(pd.Series(labels, index=gene_ids)), a dict from gene to module or from module to genes, "
     "or the result of read_labels(path)."
@@ -28,7 +28,7 @@ def as_labels(labels: Any) -> pd.Series:
             )
         labels = labels.iloc[:, 0]
     if not isinstance(labels, pd.Series):
-        raise InputError(f"The labels ({type(labels).__name__}) carry no gene ids. {_NEEDS_IDS}")
+        raise InputError(f"The labels ({type(labels).__name__}) carry no gene ids. {NEEDS_IDS}")
     if labels.empty:
         raise InputError("The labels are empty. Give each gene of a module its label.")
     try:

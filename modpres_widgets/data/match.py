@@ -1,5 +1,7 @@
 """Line up two data sets and their labels by gene id."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,66 +10,222 @@ import numpy as np
 import pandas as pd
 
 from modpres_widgets.data.annotation import gene_annotation
-from modpres_widgets.data.errors import InputError
-from modpres_widgets.data.ids import as_ids
-from modpres_widgets.data.labels import as_labels
+from modpres_widgets.data.errors import InputError, warn
+from modpres_widgets.data.expression import prepare_table, require_orientation
+from modpres_widgets.data.findings import Finding, about_genes, about_labels, about_values
+from modpres_widgets.data.forms import is_anndata
+from modpres_widgets.data.ids import as_ids, counted, listed
+from modpres_widgets.data.labels import NEEDS_IDS, as_labels
 from modpres_widgets.data.mismatch import explain_mismatch
 from modpres_widgets.data.modules import Modules, match_labels
+from modpres_widgets.data.read_labels import read_labels
+from modpres_widgets.data.report import InputReport
 from modpres_widgets.data.usable import Screening, screen
+
+MIN_GENES = 4
+ROLES = ("reference", "test")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Matched:
+    """Data sets over the same genes, with genes and samples sorted by id."""
+
     genes: pd.Index
-    reference: pd.DataFrame
+    reference: pd.DataFrame | None
+    """Samples × genes. None where the input was ready networks."""
     test: pd.DataFrame | None
-    modules: Modules | None
-    test_modules: Modules | None
     names: tuple[str, str]
     screenings: tuple[Screening, ...]
-    unassigned: Any
+    """What each set held before matching."""
+    unassigned: Any = None
+    matrices: tuple[Any, ...] = ()
+    """Ready adjacency matrices over `genes`, with a zero diagonal."""
+    labels: pd.Series | None = None
+    """As given, before matching."""
+    modules: Modules | None = None
+    test_modules: Modules | None = None
+
+    def __repr__(self) -> str:
+        sets = " and ".join(side.name for side in self.screenings)
+        return f"<Matched: {counted(len(self.genes), 'gene')} of {sets}>"
+
+    @property
+    def tables(self) -> list[pd.DataFrame]:
+        """The expression tables that there are."""
+        return [table for table in (self.reference, self.test) if table is not None]
 
     @cached_property
     def annotation(self) -> pd.DataFrame:
-        return gene_annotation(self.reference)
+        """The annotation columns of both sets, by gene. The reference's take precedence."""
+        known = [gene_annotation(side.carrier).reindex(self.genes) for side in self.screenings]
+        joined = pd.concat(known, axis=1)
+        return joined.loc[:, ~joined.columns.duplicated()]
 
     @cached_property
-    def report(self) -> None:
-        return None
+    def report(self) -> InputReport:
+        return InputReport(self)
 
     def with_labels(self, labels: Any, test_labels: Any = None) -> "Matched":
-        modules, test_modules = (
-            None if side is None else match_labels(side, self.genes, unassigned=self.unassigned)
-            for side in (labels, test_labels)
-        )
-        return replace(self, modules=modules, test_modules=test_modules)
+        """The same data, shared and not copied, under other labels."""
+        matched = self._labelled(labels, test_labels)
+        if not isinstance(labels, Modules):
+            _announce(about_labels(matched))
+        return matched
+
+    def _labelled(self, labels: Any, test_labels: Any) -> "Matched":
+        given, modules = self._modules(labels, self.screenings[0], "labels")
+        if modules is not None and not modules.sizes.any():
+            raise InputError(
+                f"None of the genes of {listed(modules.names)} can be analysed. "
+                + explain_mismatch({"the labels": given.index, "the data": self.genes})
+                if len(modules)
+                else f"The labels define no module: every gene is unassigned "
+                f"({modules.unassigned_name!r}). If that label is a module, pass unassigned=[]."
+            )
+        test_modules = self._modules(test_labels, self.screenings[-1], "test labels")[1]
+        return replace(self, labels=given, modules=modules, test_modules=test_modules)
+
+    def _modules(self, labels: Any, side: Screening, role: str) -> tuple[Any, Modules | None]:
+        if labels is None:
+            return None, None
+        if isinstance(labels, Modules):
+            given = self.labels if labels is self.modules else labels.labels()
+            return given, match_labels(labels, self.genes)
+        labels = _named_labels(labels, side.carrier)
+        given = as_labels(labels)
+        is_positional = isinstance(getattr(labels, "index", None), pd.RangeIndex)
+        if is_positional and not given.index.isin(side.genes).all():
+            raise InputError(f"The {role} are indexed 0, 1, 2, ..., not by gene. {NEEDS_IDS}")
+        if not given.index.isin(self.genes).any():
+            sides = {f"the {role}": given.index, "the data": self.genes}
+            raise InputError(f"No gene of the {role} is in the data. {explain_mismatch(sides)}")
+        return given, match_labels(given, self.genes, unassigned=self.unassigned)
 
 
 def match(
-    reference: Any, test: Any, labels: Any, *, test_labels: Any = None, unassigned: Any = None
+    reference: Any,
+    test: Any,
+    labels: Any,
+    *,
+    test_labels: Any = None,
+    unassigned: Any = None,
+    genes_in: str | None = None,
 ) -> Matched:
-    """Line up two data sets and their labels by gene id."""
-    ids = None if labels is None else as_labels(labels).index
-    tables = []
-    for table in [reference] if test is None else [reference, test]:
-        table = table.set_axis(as_ids(table.index)).set_axis(as_ids(table.columns), axis=1)
-        if ids is not None and table.index.isin(ids).sum() > table.columns.isin(ids).sum():
-            table = table.T
-        tables.append(table.astype(float))
-    names = ("reference", "test")
-    screenings = tuple(screen(table, name) for table, name in zip(tables, names, strict=False))
-    genes = screenings[0].genes
-    for side in screenings:
-        genes = genes.intersection(side.genes).difference(side.dropped_genes.index)
-    if genes.empty:
-        sides = {"reference": screenings[0].genes, "test": screenings[-1].genes}
-        raise InputError(f"No genes are shared. {explain_mismatch(sides)}")
-    genes = genes.sort_values().rename("gene")
-    frames = []
-    for table, side in zip(tables, screenings, strict=True):
-        samples = side.samples.difference(side.dropped_samples.index).sort_values()
-        where = np.ix_(table.columns.get_indexer(genes), table.index.get_indexer(samples))
-        frames.append(pd.DataFrame(table.to_numpy().T[where].T, samples.rename("sample"), genes))
+    """Keep the genes that both sets have and can use, and find each module among them.
+
+    `test` may be None (one network) and `labels` too (no modules yet). The label ids settle which
+    way round a table is; without them, a table that may be transposed needs `genes_in`. Labels may
+    also be the name of an annotation column, or a path. Whatever is dropped is announced in an
+    `InputWarning`, and listed in `.report`.
+
+    >>> import modpres_widgets as mp
+    >>> reference, test, labels = mp.simulate([30, 20], background=10)
+    >>> matched = match(reference, test.T.iloc[5:], labels)
+    >>> matched.test.shape, matched.modules.sizes.tolist()
+    ((60, 55), [25, 20])
+    """
+    labels = _named_labels(labels, reference)
+    label_ids = _ids_of(labels)
+    tables, screenings = [], []
+    sides = [reference] if test is None else [reference, test]
+    names = _distinct(
+        [_own_name(data) or role for data, role in zip((reference, test), ROLES, strict=True)]
+    )
+    fresh_notes: list[str] = []
+    for data, name in zip(sides, names, strict=False):
+        tidy = prepare_table(data, name, genes_in=genes_in, label_ids=label_ids)
+        if labels is None:
+            require_orientation(tidy)
+        tidy.lenient = True
+        table = tidy.expression()
+        orientation = str(tidy.orientation)
+        if not tidy.orientation.genes_in_rows:  # so a reader's account of the file still holds
+            orientation = table.attrs.get("orientation", orientation)
+        notes = [*table.attrs.get("notes", ()), *tidy.notes]
+        tables.append(table)
+        screenings.append(screen(table, name, orientation, notes))
+        fresh_notes += tidy.notes
+
+    genes = shared_genes(screenings)
+    frames = [_aligned(table, side, genes) for table, side in zip(tables, screenings, strict=True)]
     second = None if test is None else frames[1]
-    matched = Matched(genes, frames[0], second, None, None, names, screenings, unassigned)
-    return matched.with_labels(labels, test_labels)
+    matched = Matched(genes, frames[0], second, names, tuple(screenings), unassigned)
+    return finish(matched, labels, test_labels, fresh_notes)
+
+
+def finish(matched: Matched, labels: Any, test_labels: Any, notes: Sequence[str] = ()) -> Matched:
+    """Add the labels, and say what was lost on the way."""
+    matched = matched._labelled(labels, test_labels)
+    findings = [Finding("warning", "reading", note) for note in notes]
+    _announce([*findings, *about_genes(matched), *about_labels(matched), *about_values(matched)])
+    return matched
+
+
+def _announce(findings: Sequence[Finding]) -> None:
+    if texts := [finding.text for finding in findings if finding.level == "warning"]:
+        warn("\n".join(texts))
+
+
+def _named_labels(labels: Any, data: Any) -> Any:
+    """Labels given as the name of an annotation column of `data`, or as a path."""
+    if not isinstance(labels, str | os.PathLike):
+        return labels
+    columns = pd.DataFrame()
+    if is_anndata(data):
+        columns = data.var
+    elif isinstance(data, pd.DataFrame):
+        columns = gene_annotation(data)
+    if labels in columns:
+        return columns[labels]
+    if isinstance(labels, str) and not os.path.exists(os.path.expanduser(labels)):
+        raise InputError(
+            f"The labels {labels!r} are neither a file nor an annotation column of the data "
+            f"({listed(columns.columns, 20) or 'it has none'})."
+        )
+    return read_labels(labels)
+
+
+def _ids_of(labels: Any) -> pd.Index | None:
+    if labels is None:
+        return None
+    return labels.genes if isinstance(labels, Modules) else as_labels(labels).index
+
+
+def _own_name(data: Any) -> str | None:
+    if isinstance(data, str | os.PathLike):
+        return os.path.basename(data).partition(".")[0]
+    return str(data.attrs.get("name") or "") if isinstance(data, pd.DataFrame) else None
+
+
+def _distinct(names: list[str]) -> tuple[str, str]:
+    """Two parts of one table both carry its name."""
+    return ROLES if names[0] == names[1] else (names[0], names[1])
+
+
+def shared_genes(screenings: Sequence[Screening]) -> pd.Index:
+    """The sorted ids that every set has and can use."""
+    first, last = screenings[0], screenings[-1]
+    common = first.genes[first.genes.isin(last.genes)]
+    unusable = first.dropped_genes.index.append(last.dropped_genes.index)
+    genes = as_ids(sorted(common[~common.isin(unusable)].tolist())).rename("gene")
+    if len(genes) >= MIN_GENES:
+        return genes
+    if len(common) < MIN_GENES and first is not last:
+        raise InputError(
+            f"{first.name} and {last.name} share {counted(len(common), 'gene') if len(common) else 'no genes'}; "
+            f"at least {MIN_GENES} are needed. "
+            + explain_mismatch({first.name: first.genes, last.name: last.genes})
+        )
+    lost = f" The others ({listed(unusable.unique())}) are constant or mostly missing."
+    raise InputError(
+        f"Only {counted(len(genes), 'gene')} can be analysed, and at least {MIN_GENES} are needed."
+        + (lost if len(unusable) else "")
+    )
+
+
+def _aligned(table: pd.DataFrame, side: Screening, genes: pd.Index) -> pd.DataFrame:
+    """A copy in one memory layout, so that sums round alike however the input was arranged."""
+    samples = side.samples.difference(side.dropped_samples.index).sort_values().rename("sample")
+    where = np.ix_(table.columns.get_indexer(genes), table.index.get_indexer(samples))
+    values = np.ascontiguousarray(table.to_numpy().T[where])
+    return pd.DataFrame(values.T, samples, genes, copy=False)

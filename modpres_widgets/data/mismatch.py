@@ -7,6 +7,8 @@ import pandas as pd
 
 from modpres_widgets.data.ids import counted, listed
 
+UNMAPPED = " (unmapped)"  # ends the id of a labelled gene that map_genes could not translate
+
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = re.compile(
     rf"\d{{4}}-\d\d-\d\d(?: 00:00:00)?|\d{{1,2}}[/.]\d{{1,2}}[/.](?:\d\d){{1,2}}"
@@ -74,14 +76,16 @@ def spelling_causes(first: pd.Index, second: pd.Index) -> list[tuple[str, int]]:
     return sorted(((c, gain) for c, gain in gains.items() if gain), key=lambda item: -item[1])
 
 
-def explain_mismatch(sides: Mapping[str, pd.Index]) -> str:
+def explain_mismatch(sides: Mapping[str, pd.Index], *, advise_mapping: bool = True) -> str:
     """Examples of the unmatched ids of two named sides, and the likely cause."""
     (first_name, first), (second_name, second) = sides.items()
     unmatched = {
         first_name: first.difference(second, sort=False),
         second_name: second.difference(first, sort=False),
     }
-    sentences = [f"Only in {name}: {listed(ids, 3)}." for name, ids in unmatched.items() if len(ids)]
+    sentences = [
+        f"Only in {name}: {listed(ids, 3)}." for name, ids in unmatched.items() if len(ids)
+    ]
     causes = spelling_causes(first, second)
     sentences += [f"{counted(gain, 'id')} would match, but {cause}." for cause, gain in causes]
     for name, ids in unmatched.items():
@@ -97,5 +101,6 @@ def explain_mismatch(sides: Mapping[str, pd.Index]) -> str:
                 f"These look like different id types: {first_kind} in {first_name}, "
                 f"{second_kind} in {second_name}."
             )
-        sentences.append("To translate between id types or species, use map_genes().")
+        if advise_mapping:
+            sentences.append("To translate between id types or species, use map_genes().")
     return " ".join(sentences)

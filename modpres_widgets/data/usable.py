@@ -1,5 +1,6 @@
 """Which genes and samples of one data set can carry a correlation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,10 +25,14 @@ class Screening:
     dropped_samples: pd.Series
     orientation: str
     notes: tuple[str, ...]
+    carrier: pd.DataFrame
+    """No samples, only the genes and their annotation."""
 
 
-def screen(expression: pd.DataFrame, name: str) -> Screening:
-    """Find the genes that are constant or mostly missing, and the samples that are mostly missing."""
+def screen(
+    expression: pd.DataFrame, name: str, orientation: str, notes: Sequence[str]
+) -> Screening:
+    """Find the constant genes, and the genes and samples that are mostly missing."""
     values = expression.to_numpy()
     present = ~np.isnan(values)
     # Empty samples go first and patchy ones after the genes, so that neither condemns the other.
@@ -56,8 +61,9 @@ def screen(expression: pd.DataFrame, name: str) -> Screening:
         samples=expression.index,
         dropped_genes=pd.Series(reasons[dropped], index=expression.columns[dropped], dtype=object),
         dropped_samples=dropped_samples,
-        orientation=expression.attrs.get("orientation", "genes in columns"),
-        notes=tuple(expression.attrs.get("notes", ())),
+        orientation=orientation,
+        notes=tuple(notes),
+        carrier=expression.iloc[:0].copy(),
     )
 
 
