@@ -7,6 +7,7 @@ import pandas as pd
 
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.match import match
+from modpres_widgets.data.matrices import match_adjacency
 from modpres_widgets.network.arrays import Positions
 from modpres_widgets.network.networks import Network
 from modpres_widgets.statistics.definitions import preservation_family
@@ -111,8 +112,6 @@ class Preservation(Study):
         (and `test_genes`, if they differ). Zdensity is the Z of mean adjacency, and Zconnectivity
         the mean Z of cor_kim and cor_adj. Takes `seed`, `max_module_size` and `cutoffs`.
         """
-        from modpres_widgets.data.matrices import match_adjacency
-
         _check_given(test)
         matched = match_adjacency(
             reference,

@@ -6,6 +6,7 @@ from typing import Any, Self
 import pandas as pd
 
 from modpres_widgets.data.match import match
+from modpres_widgets.data.matrices import match_adjacency
 from modpres_widgets.network.networks import Network
 from modpres_widgets.statistics.definitions import quality_family
 from modpres_widgets.statistics.gene_sets import GeneSets
@@ -15,8 +16,8 @@ from modpres_widgets.statistics.settings import DEFAULT_PRECISION, Settings
 from modpres_widgets.statistics.study import Study
 from modpres_widgets.statistics.summary import notes, ranks
 
-# No verdict hangs on quality, so it makes do with a quarter of the draws.
-_COARSER = 2
+# No verdict hangs on quality, so it makes do with about the precision of R.
+_COARSER = 3
 
 
 class Quality(Study):
@@ -71,8 +72,6 @@ class Quality(Study):
         **settings: Any,
     ) -> Self:
         """For a network given as a matrix; see `Preservation.from_adjacency`."""
-        from modpres_widgets.data.matrices import match_adjacency
-
         matched = match_adjacency(adjacency, None, labels, genes=genes, unassigned=unassigned)
         return cls.from_matched(matched, **settings)
 

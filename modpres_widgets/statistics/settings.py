@@ -10,7 +10,7 @@ from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.profiles import check_correlation
 
 DEFAULT_CUTOFFS = (2, 10)
-DEFAULT_PRECISION = 0.0125
+DEFAULT_PRECISION = 0.01
 _NETWORK_SETTINGS = ("network", "beta", "tau", "correlation")
 
 
