@@ -1,4 +1,4 @@
-import { changeDetector, h, setAttributes, uniqueId } from "./dom";
+import { changeDetector, h, same, setAttributes, uniqueId } from "./dom";
 import type { Page } from "./page";
 import { drawCell, type Filled, isNumeric } from "./table-columns";
 import type { Cell, TableBlock } from "./types";
@@ -104,8 +104,8 @@ export class TableBody {
     [...this.body.rows].forEach((element, index) => {
       const row = this.order[this.first + index];
       const name = this.cell(key, row);
-      const isSet = settings.every(
-        ([setting, column]) => values[setting] === this.cell(column, row),
+      const isSet = settings.every(([setting, column]) =>
+        same(values[setting], this.cell(column, row)),
       );
       setAttributes(element, {
         id: `${this.id}-${row}`,

@@ -72,7 +72,7 @@ export class Table implements Part<TableBlock> {
     if (this.headingsChanged(JSON.stringify(shown.map(({ name, label }) => [name, label])))) {
       this.body.headings.replaceChildren(...shown.map((column) => this.heading(column)));
     }
-    const font = "13px system-ui, sans-serif";
+    const font = getComputedStyle(this.page.root).fontFamily || "sans-serif";
     const widths = shown.map((column) => widthOf(column, font, block.footer[column.name]));
     // Spare width goes to the bars, or else to all columns alike.
     this.body.table.style.minWidth = `${widths.reduce((sum, width) => sum + width, 0)}px`;
@@ -116,7 +116,9 @@ export class Table implements Part<TableBlock> {
   private choices(): HTMLElement[] {
     const { session } = this.page;
     const { chosenBy, selects } = this.block;
-    const rows = this.columns.map((column): [string, HTMLElement] => {
+    const carriers = Object.values(this.block.sets);
+    const offered = this.columns.filter(({ name, shown }) => shown || !carriers.includes(name));
+    const rows = offered.map((column): [string, HTMLElement] => {
       const box = h("input", { type: "checkbox", value: column.name });
       box.checked = this.isShown(column);
       const fixed = column.name === selects || (chosenBy !== null && column.shown);

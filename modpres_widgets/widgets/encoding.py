@@ -29,7 +29,8 @@ def cells(column: pd.Series) -> list[Any]:
     """A column as short JSON values, with null for what is missing or infinite."""
     if column.dtype.kind != "f":
         values = column.to_numpy(object)
-        return np.where(pd.isna(values), None, values).tolist()
+        unknown = pd.isna(values) | column.isin([np.inf, -np.inf]).to_numpy(bool)
+        return np.where(unknown, None, values).tolist()
     values = column.to_numpy(float, na_value=np.nan)
     with np.errstate(all="ignore"):
         scale = 10.0 ** (_SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(values))))

@@ -75,7 +75,7 @@ class Exports(Widget):
         return export.write_table(_pick(self.tables(tab), name, "table"), path)
 
     def save_workbook(self, path: Destination) -> Path:
-        """Write .xlsx with the study's summary, controls and statistics, and the tables on screen."""
+        """Write .xlsx with the summary, controls and statistics, and the tables on screen."""
         sheets = {}
         if self.state.sources.study is not None:
             study = self._study()

@@ -165,6 +165,7 @@ class View(Exports):
         result = self._result()
         table = result._repr_html_() if hasattr(result, "_repr_html_") else escape(repr(result))
         hint = f"Run this cell for the interactive {type(self).__name__}."
+        bundle[0]["text/plain"] = repr(self)
         bundle[0]["text/html"] = f"{table}<p><small>{hint}</small></p>"
         return bundle
 

@@ -157,9 +157,9 @@ class Widget(anywidget.AnyWidget):
     @traitlets.observe("_request")
     def _answer(self, change: Any) -> None:
         """A request repeats what is not yet answered, since Jupyter drops all but the latest."""
-        state, page = self.state, change["new"]["page"]
+        state, page, items = self.state, change["new"]["page"], change["new"]["items"]
         state.results.has_page = True
-        fresh = [one for one in change["new"]["items"] if one["id"] > self._answered.get(page, 0)]
+        fresh = [one for one in items if one["id"] > self._answered.get(page, 0)]
         for item in fresh:
             try:
                 self._carry_out(item, page)
@@ -168,7 +168,7 @@ class Widget(anywidget.AnyWidget):
         state.collect()
         asked = any("set" in item for item in fresh)
         state.results.start(wait=_WAIT_SECONDS if asked else _POLL_WAIT_SECONDS)
-        self._answered = self._answered | {page: item["id"] for item in fresh}
+        self._answered = self._answered | {page: items[-1]["id"]}
         state.publish()
 
     def _carry_out(self, item: dict[str, Any], page: str) -> None:

@@ -38,3 +38,19 @@ def offline_tab(lab):
     yield tab
     tab.close()
     assert tab.problems == []
+
+
+@pytest.fixture
+def explorer(notebook):
+    """An explorer of `study`, whose modules include white, lightyellow and black."""
+    notebook.evaluate(
+        """
+reference, test, labels = mp.simulate(
+    [120, 80, 60, 40, 30], test_correlation=[0.5, 0.5, 0.12, 0, 0.5], background=200, samples=40
+)
+colours = dict(M1="blue", M2="white", M3="black", M4="red", M5="lightyellow")
+labels = labels.replace(colours)
+study = mp.Preservation(reference, test, labels)
+"""
+    )
+    return notebook.show("explorer = mp.Explorer(study); explorer")

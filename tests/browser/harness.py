@@ -161,13 +161,13 @@ class Notebook(Tab):
         self.page.goto(url)
         self.page.wait_for_function(
             """() => !document.getElementById("jupyterlab-splash") &&
-            window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == "idle"
+            window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == "idle"
             """
         )
         self.page.evaluate("jupyterapp.shell.collapseLeft()")
 
     def evaluate(self, code):
-        """Run code outside any cell. The value of a last expression comes back if it is a literal."""
+        """Run code outside any cell, and give its last expression: a literal, or else as text."""
         reply = self.page.evaluate(
             """async (code) => {
               const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;

@@ -147,7 +147,7 @@ class ModuleTablePanel(Panel):
             "modules",
             frame.reset_index(),
             columns,
-            rows=12,
+            rows=15,
             noun="modules",
             selects="module",
             footer=footer.assign(module=footer["kind"], verdict="control", note=CONTROLS_EXPLAINED),

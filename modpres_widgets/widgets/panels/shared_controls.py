@@ -1,4 +1,4 @@
-"""The bar of controls that act on all views, and what it says about β where modules are detected."""
+"""The controls that act on all views, and what β does where the modules are detected here."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace

@@ -1,0 +1,142 @@
+"""How soon the explorer answers, in real JupyterLab under Chromium: from a key to a painted frame.
+
+Run `python -m benchmarks.widgets [liver] [large]`. The browser shares the cores with the kernel.
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import median
+
+from benchmarks.common import print_table, reference_data
+from tests.browser.harness import Notebook, Widget, start_lab
+
+Row = dict[str, object]
+
+LIVER = "from benchmarks.common import mouse_liver; study = mp.Preservation(*mouse_liver())"
+LARGE = """
+sizes = [2000, 1500, 1200, 1000, 800, 800] + [500] * 8 + [250] * 14 + [100] * 12
+study = mp.Preservation(*mp.simulate(sizes, background=20_000 - sum(sizes), samples=100))
+"""
+
+# `first` is the frame after the input, which shows whatever the page does by itself. `complete` is
+# the frame in which nothing is stale. `stall` is the longest that the page went without a frame.
+_STOPWATCH = """(root) => {
+  const painted = () => new Promise((done) => requestAnimationFrame(() => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => done(performance.now());
+    port2.postMessage(0);
+  }));
+  const settled = () => new Promise((done) => {
+    const check = () => root.ariaBusy == "false" && (observer.disconnect(), done());
+    const observer = new MutationObserver(check);
+    observer.observe(root, { attributeFilter: ["aria-busy"] });
+    check();
+  });
+  const time = ({ timeStamp: start }) => {
+    let [last, stall] = [start, 0];
+    const tick = setInterval(() => {
+      [stall, last] = [Math.max(stall, performance.now() - last), performance.now()];
+    }, 20);
+    window.lap = (async () => {
+      const first = painted();
+      await settled();
+      const complete = await painted();
+      clearInterval(tick);
+      return { first: (await first) - start, complete: complete - start, stall };
+    })();
+  };
+  let pressed;
+  root.addEventListener("keydown", (event) => (pressed = event), true);
+  root.addEventListener("input", () => time(pressed));
+  root.querySelector("table").addEventListener("keydown", time);
+}"""
+_FIRST_PAINT = """() => {
+  window.firstPaint = new Promise((done) => {
+    const check = () => document.querySelector('.modpres[aria-busy="false"] svg')
+      ? requestAnimationFrame(() => done(performance.now() - window.cellStarted))
+      : setTimeout(check, 10);
+    check();
+  });
+}"""
+
+
+def _laps(explorer: Widget, target: str, keys: list[str], pause: Callable[[], object]) -> list[Row]:
+    explorer.locator(target).first.focus()
+    laps = []
+    for key in keys:
+        pause()
+        explorer.page.keyboard.press(key)
+        laps.append(explorer.page.evaluate("window.lap"))
+    return laps
+
+
+def _row(what: str, laps: list, field: str, target: int | None) -> Row:
+    times = [lap[field] for lap in laps]
+    figures = {"median ms": median(times), "worst ms": max(times), "n": len(times)}
+    return {"step": what, **figures, "target ms": target or ""}
+
+
+def _open(notebook: Notebook, setup: str) -> tuple[Widget, list[Row]]:
+    notebook.evaluate(f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})")
+    notebook.evaluate(setup)
+    notebook.page.evaluate(_FIRST_PAINT)
+    explorer = notebook.show("explorer = mp.Explorer(study); explorer")
+    explorer.root.evaluate(_STOPWATCH)
+    return explorer, [{"complete": notebook.page.evaluate("window.firstPaint")}]
+
+
+def _until_idle(notebook: Notebook) -> None:
+    """Until the worker has nothing more to compute ahead."""
+    notebook.page.wait_for_timeout(100)
+    notebook.evaluate(
+        "import threading; [t.join() for t in threading.enumerate() if 'modpres-worker' == t.name]"
+    )
+
+
+def mouse_liver(notebook: Notebook) -> Iterator[Row]:
+    reference_data()
+    explorer, first_paint = _open(notebook, LIVER)
+    yield _row("first paint, with the imports and the statistics", first_paint, "complete", 3000)
+
+    def breathe() -> None:
+        notebook.page.wait_for_timeout(60)
+
+    up, down, beta = "ArrowRight", "ArrowLeft", '[name="beta"]'
+    laps = _laps(explorer, beta, [up] * 11, breathe)
+    yield _row("β, never seen", laps, "complete", 100)
+    laps = _laps(explorer, '[name="cutoff_high"]', [up] * 9, breathe)
+    yield _row("cutoff: table and charts", laps, "first", 50)
+    yield _row("cutoff: Python has it too", laps, "complete", None)
+    laps = _laps(explorer, "table", ["ArrowDown"] * 11, breathe)
+    yield _row("selection: table and charts", laps, "first", 50)
+    yield _row("selection: the module's details too", laps, "complete", None)
+    laps = _laps(explorer, beta, [up] * 7, breathe)
+    yield _row("β, never seen, with details open", laps, "complete", 100)
+    laps = _laps(explorer, beta, [up] * 3 + [down] * 2, lambda: _until_idle(notebook))
+    yield _row("β, prefetched, with details open", laps, "complete", 100)
+
+
+def large(notebook: Notebook) -> Iterator[Row]:
+    explorer, first_paint = _open(notebook, LARGE)
+    yield _row("first paint, with the imports and the statistics", first_paint, "complete", None)
+    beta = '[name="beta"]'
+    laps = _laps(explorer, beta, ["ArrowRight"] * 3, lambda: _until_idle(notebook))
+    yield _row("β, prefetched", laps, "complete", 100)
+    laps = _laps(explorer, beta, ["PageUp"] * 4, lambda: None)
+    yield _row("β, never seen", laps, "complete", 2000)
+    yield _row("longest stall of the page meanwhile", laps, "stall", None)
+
+
+def main() -> None:
+    cases = {"liver": ("Mouse liver", mouse_liver), "large": ("20,000 simulated genes", large)}
+    with tempfile.TemporaryDirectory() as folder, start_lab(folder) as lab:
+        for name in sys.argv[1:] or cases:
+            title, measure = cases[name]
+            with lab.notebook() as notebook:
+                print_table(f"{title}: the explorer in JupyterLab", list(measure(notebook)))
+
+
+if __name__ == "__main__":
+    main()
