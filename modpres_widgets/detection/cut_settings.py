@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from modpres_widgets.data.errors import InputError
+from modpres_widgets.data.errors import InputError, check_choice
 
 CUTS = ("hybrid", "tree", "height")
 ASSIGNMENTS = ("nearest", "branch", "none")
@@ -43,11 +43,6 @@ class CutSettings:
             object.__setattr__(self, name, value)
 
 
-def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {choices}, not {value!r}.")
-
-
 def check_share(name: str, value: Any) -> float:
     if not _within(value, 0, 1):
         raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
@@ -62,4 +57,4 @@ def _whole(name: str, value: Any, least: float, most: float) -> int:
 
 
 def _within(value: Any, least: float, most: float) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and least <= float(value) <= most
+    return not isinstance(value, bool) and isinstance(value, Real) and least <= float(value) <= most

@@ -63,7 +63,7 @@ def _rises(low: NDArray[np.bool_], min_size: int) -> list[int]:
 
 
 def _without_slivers(breaks: list[int], heights: Floats, min_size: int) -> list[int]:
-    """Join to its left neighbour a small piece that lies lower, and a last one that is too small."""
+    """Join leftward a small piece that lies lower, and a last one that is too small."""
     if len(breaks) > 1:
         starts = [1]  # the branch's first gene does not count
         for start, stop in pairwise([*breaks, len(heights)]):

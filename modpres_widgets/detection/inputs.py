@@ -1,21 +1,75 @@
-"""The one expression table that detection works on."""
+"""What detection works on: usable genes and samples, sorted by id, so that their order is moot."""
 
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from modpres_widgets.data.errors import InputError
-from modpres_widgets.data.match import Matched, match
+from modpres_widgets.data.ids import listed
+from modpres_widgets.data.match import match
+from modpres_widgets.data.matrices import match_adjacency
+from modpres_widgets.detection.memory import check_memory
+from modpres_widgets.network.adjacency import Adjacency
+from modpres_widgets.network.networks import CorrelationNetwork, MatrixNetwork, Network
+from modpres_widgets.network.profiles import Profiles
 
 
-def usable_expression(expression: Any, genes_in: str | None) -> Matched:
-    """The usable genes and samples, sorted by id, so that their order in the table is moot."""
-    if genes_in == "rows":
-        expression = expression.T
-    data = match(expression, None, None)
-    n_samples, n_genes = data.reference.shape
-    if genes_in is None and n_samples >= 200 and n_samples > 2 * n_genes and n_genes < 1500:
+@dataclass(frozen=True, eq=False)
+class Ids:
+    genes: pd.Index
+    given_genes: pd.Index
+    """Every gene of the input, usable or not, in its order."""
+    samples: pd.Index
+
+
+def from_expression(
+    expression: Any, correlation: str, genes_in: str | None
+) -> tuple[Ids, Profiles]:
+    if _is_symmetric(expression):
         raise InputError(
-            f"This table would have {n_samples:,} samples and only {n_genes:,} genes, so it looks "
-            'transposed. Pass genes_in="rows" if each row is a gene, or genes_in="columns" if '
-            "the table is right as it is."
+            "This is a symmetric matrix, not a table of samples × genes. To cluster a ready "
+            "network, use detect_modules(adjacency=matrix)."
         )
-    return data
+    data = match(expression, None, None, genes_in=genes_in)
+    (table,) = data.tables
+    profiles = Profiles.of(table.to_numpy(), correlation)
+    return Ids(data.genes, data.screenings[0].genes, table.index), profiles
+
+
+def network_of(
+    expression: tuple[Ids, Profiles] | None, kind: Adjacency, matrix: Any, genes: Any
+) -> tuple[Network, Ids, Profiles | None]:
+    """The network to cluster: the ready `matrix` if there is one, else that of the expression."""
+    if matrix is None:
+        if expression is None:
+            raise InputError("Give an expression table, or a ready network as adjacency=.")
+        if genes is not None:
+            raise InputError(
+                "genes= names the rows of adjacency=. To name or choose the genes of expression "
+                "data, use as_expression(data, genes=...)."
+            )
+        return CorrelationNetwork(expression[1], kind), *expression
+
+    check_memory(min(getattr(matrix, "shape", ()), default=0))  # before the matrix is copied
+    data = match_adjacency(matrix, None, None, genes=genes)
+    samples, profiles = pd.Index([]), None
+    if expression is not None:
+        ids, every_profile = expression
+        positions = ids.genes.get_indexer(data.genes)
+        if len(lacking := data.genes[positions < 0]):
+            raise InputError(
+                f"The adjacency's genes {listed(lacking)} are absent from the expression table, or "
+                "constant or mostly missing there. If the matrix has no ids, give them as genes=."
+            )
+        samples, profiles = ids.samples, every_profile.take(positions)
+    ids = Ids(data.genes, data.screenings[0].genes, samples)
+    return MatrixNetwork(data.matrices[0]), ids, profiles
+
+
+def _is_symmetric(table: Any) -> bool:
+    if not isinstance(table, pd.DataFrame | np.ndarray) or table.shape != table.shape[:1] * 2:
+        return False
+    corner = pd.DataFrame(table).iloc[:20, :20].to_numpy()
+    return len(corner) > 3 and corner.dtype.kind in "biuf" and np.allclose(corner, corner.T, atol=0)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.data.errors import InputError
+from modpres_widgets.data.errors import InputError, check_choice
 from modpres_widgets.data.ids import counted, listed
 from modpres_widgets.data.modules import Modules, match_labels
-from modpres_widgets.detection.cut_settings import CutSettings, check_choice
-from modpres_widgets.detection.inputs import usable_expression
+from modpres_widgets.detection.cut_settings import CutSettings
+from modpres_widgets.detection.inputs import Ids, from_expression, network_of
 from modpres_widgets.detection.memory import check_memory
 from modpres_widgets.detection.names import UNASSIGNED, colour_names, label_numbers, names_after
 from modpres_widgets.detection.similarity import DISSIMILARITIES
@@ -21,8 +21,9 @@ from modpres_widgets.display import Displayed
 from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.eigengenes import eigengene
-from modpres_widgets.network.networks import CorrelationNetwork
 from modpres_widgets.network.profiles import Profiles, check_correlation
+
+_NEEDS_EXPRESSION = "Eigengenes and min_kme need the expression table as well as the adjacency."
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,7 @@ class _Source:
     """What every cut of one tree shares."""
 
     tree: GeneTree
-    genes: pd.Index
-    given_genes: pd.Index
-    samples: pd.Index
+    ids: Ids
     profiles: Profiles | None
     adjacency: Adjacency
     correlation: str
@@ -66,7 +65,7 @@ class ModuleTree(Displayed):
 
     def __init__(self, source: _Source, cut: CutSettings, namesakes: Modules | None = None) -> None:
         self._source, self._cut, self._namesakes = source, cut, namesakes
-        self.genes, self.dissimilarity = source.genes, source.dissimilarity
+        self.genes, self.dissimilarity = source.ids.genes, source.dissimilarity
         self.network, self.correlation = source.adjacency.network, source.correlation
         self.beta = None if source.ready_made else source.adjacency.beta
         self.tau = source.adjacency.tau
@@ -79,7 +78,7 @@ class ModuleTree(Displayed):
             signed = source.adjacency.signed
             self._members = refine(self._unmerged, source.profiles, cut, signed=signed)
         elif cut.min_kme:
-            raise InputError("min_kme needs eigengenes: pass the expression table as well.")
+            raise InputError(_NEEDS_EXPRESSION)
         self._names = self._names_of(self._members)
 
     @property
@@ -106,9 +105,9 @@ class ModuleTree(Displayed):
     @property
     def eigengenes(self) -> pd.DataFrame:
         """Samples × modules: each module's first principal component, of unit length."""
-        profiles, samples = self._source.profiles, self._source.samples
+        profiles, samples = self._source.profiles, self._source.ids.samples
         if profiles is None:
-            raise InputError("Eigengenes need the expression table as well as the adjacency.")
+            raise InputError(_NEEDS_EXPRESSION)
         vectors = [eigengene(profiles.take(members)) for members in self._members]
         values = np.reshape(vectors, (len(vectors), len(samples))).T
         return pd.DataFrame(values, samples, pd.Index(self._names, name="module", dtype=str))
@@ -164,7 +163,7 @@ class ModuleTree(Displayed):
         return names_after(self._namesakes, modules)
 
     def _labelled(self, modules: list[Positions], names: list[str], cut: CutSettings) -> pd.Series:
-        given = self._source.given_genes
+        given = self._source.ids.given_genes
         # Position -1, of a gene that was left out, lands on the appended "no module".
         numbers = np.append(label_numbers(modules, len(self.genes)), -1)
         values = np.array([*names, UNASSIGNED])[numbers[self.genes.get_indexer(given)]]
@@ -185,7 +184,7 @@ class ModuleTree(Displayed):
             f"{network[0].upper()}{network[1:]}; {measure}; {self.cut} cut at "
             f"{self.cut_height:.4g}, minimum size {self.min_size}{split}; {merging}."
         ]
-        if left_out := len(source.given_genes) - len(self.genes):
+        if left_out := len(source.ids.given_genes) - len(self.genes):
             notes.append(f"Left out, and labelled grey: {counted(left_out, 'unusable gene')}.")
         if table.empty:
             notes.append("No branch qualifies. Try a smaller min_size or a higher deep_split.")
@@ -210,6 +209,8 @@ def detect_modules(
     merge_height: float = 0.25,
     min_kme: float = 0,
     genes_in: str | None = None,
+    adjacency: Any = None,
+    genes: Any = None,
 ) -> ModuleTree:
     """Find modules of co-expressed genes, as WGCNA does.
 
@@ -242,6 +243,9 @@ def detect_modules(
         Genes that correlate less with their module's eigengene are unassigned.
     genes_in
         "columns" or "rows", for a table whose shape leaves a doubt.
+    adjacency, genes
+        A ready network to cluster instead: a square DataFrame, or a dense or sparse array with its
+        ids in `genes`. Modules are then merged only if `expression` is given too.
 
     References
     ----------
@@ -266,12 +270,20 @@ def detect_modules(
     )
     kind, correlation = Adjacency.of(network, beta, tau), check_correlation(correlation)
     check_choice("dissimilarity", dissimilarity, DISSIMILARITIES)
-    data = usable_expression(expression, genes_in)
-    check_memory(len(data.genes))
-    profiles = Profiles.of(data.reference.to_numpy(), correlation)
-    tree = grow(CorrelationNetwork(profiles, kind), dissimilarity)
-    given, samples = data.screenings[0].genes, data.reference.index
-    source = _Source(
-        tree, data.genes, given, samples, profiles, kind, correlation, dissimilarity, False
-    )
+    if adjacency is not None and (beta, tau) != (None, None):
+        raise InputError("A ready adjacency is used as it is: leave out beta and tau.")
+    if expression is None and settings.min_kme:
+        raise InputError(_NEEDS_EXPRESSION)
+
+    table = None if expression is None else from_expression(expression, correlation, genes_in)
+    graph, ids, profiles = network_of(table, kind, adjacency, genes)
+    if graph.size <= settings.min_size:
+        raise InputError(
+            f"There are only {graph.size} genes ({listed(ids.genes, 3)}), too few to divide "
+            f"with min_size={settings.min_size}. Lower it; or, if these are samples, say where the "
+            "genes are with genes_in='rows' or 'columns'."
+        )
+    check_memory(graph.size)
+    tree = grow(graph, dissimilarity)
+    source = _Source(tree, ids, profiles, kind, correlation, dissimilarity, adjacency is not None)
     return ModuleTree(source, settings)

@@ -1,8 +1,7 @@
-"""After the cut: merge modules whose eigengenes are close, and drop genes that follow theirs badly."""
+"""After the cut: merge modules whose eigengenes are close, and drop genes with low kME."""
 
 from collections.abc import Sequence
 
-import fastcluster
 import numpy as np
 
 from modpres_widgets.network.arrays import Floats, Positions
@@ -27,6 +26,8 @@ def merge_close(modules: Sequence[Positions], profiles: Profiles, height: float)
 
 
 def _close_groups(eigengenes: Floats, height: float) -> list[list[int]]:
+    import fastcluster
+
     profiles = Profiles.of(eigengenes.T)
     distances = 1 - correlate(profiles, profiles)[np.triu_indices(len(eigengenes), 1)]
     groups = {index: [index] for index in range(len(eigengenes))}

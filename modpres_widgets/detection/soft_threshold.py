@@ -8,7 +8,7 @@ import pandas as pd
 
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.detection.cut_settings import check_share
-from modpres_widgets.detection.inputs import usable_expression
+from modpres_widgets.detection.inputs import from_expression
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.arrays import Floats
@@ -73,13 +73,11 @@ class SoftThreshold(Displayed):
         self.network, self.correlation = usual.network, check_correlation(correlation)
         self.min_fit = check_share("min_fit", min_fit)
         powers = _checked(betas, self.network)
-        values = usable_expression(expression, genes_in).reference.to_numpy()
-        if values.shape[1] < _BINS:
-            raise InputError(
-                f"A scale-free fit needs {_BINS} genes or more, not {values.shape[1]}."
-            )
+        _, profiles = from_expression(expression, self.correlation, genes_in)
+        if profiles.n_genes < _BINS:
+            raise InputError(f"A scale-free fit needs {_BINS} genes, not {profiles.n_genes}.")
 
-        k = _connectivities(Profiles.of(values, self.correlation), self.network, powers)
+        k = _connectivities(profiles, self.network, powers)
         self.table = pd.DataFrame(map(scale_free_fit, k), pd.Index(powers, name="beta"))
         self.table["mean_k"], self.table["median_k"] = k.mean(axis=1), np.median(k, axis=1)
         self.table["max_k"] = k.max(axis=1)

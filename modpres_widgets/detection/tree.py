@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import fastcluster
 import numpy as np
 
 from modpres_widgets.network.arrays import Floats, Positions
@@ -37,6 +36,8 @@ class GeneTree:
         Any order gives the same tree, but hubs first is two to three times as fast: the clusters
         then grow along rows of the condensed matrix and not down its columns.
         """
+        import fastcluster
+
         linkage = fastcluster.linkage(_Condensed(similarity), "average", preserve_input=False)
         nodes = np.concatenate([genes, np.arange(len(genes), 2 * len(genes) - 1)])
         linkage[:, :2] = np.sort(nodes[linkage[:, :2].astype(np.intp)], axis=1)
@@ -73,7 +74,7 @@ class GeneTree:
 class _Condensed:
     """The upper triangle of 1 − similarity, made when NumPy asks for it.
 
-    fastcluster copies an array even when told not to preserve it. This way its copy is the only one.
+    fastcluster copies an array even when told not to. This way its copy is the only one.
     """
 
     similarity: Floats

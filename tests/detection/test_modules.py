@@ -6,6 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import modpres_widgets as mp
+from modpres_widgets.data.errors import InputWarning
 from modpres_widgets.detection.names import colour_names
 from modpres_widgets.detection.steps import find_modules
 from modpres_widgets.network.adjacency import Adjacency
@@ -153,7 +154,8 @@ def test_names_never_run_out():
 
 
 def test_unusable_genes_are_grey_and_counted(expression, tree):
-    found = mp.detect_modules(expression.assign(flat=1.0, empty=np.nan), min_size=15)
+    with pytest.warns(InputWarning, match="flat"):
+        found = mp.detect_modules(expression.assign(flat=1.0, empty=np.nan), min_size=15)
     assert found.labels.to_dict() == tree.labels.to_dict() | {"flat": "grey", "empty": "grey"}
     assert "2 unusable genes" in repr(found)
 

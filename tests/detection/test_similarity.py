@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import modpres_widgets as mp
 from modpres_widgets.detection import memory
@@ -50,8 +51,10 @@ def test_overlap_of_a_ready_matrix(data, form):
 
 def test_memory_peaks_where_the_estimate_says():
     profiles = Profiles.of(mp.simulate([500], samples=20, background=2500)[0])
+    grow(MatrixNetwork(1 - np.eye(3)), "tom")  # so that imports are not counted
     tracemalloc.start()
-    grow(CorrelationNetwork(profiles, Adjacency.of()), "tom")
+    with threadpool_limits(2):
+        grow(CorrelationNetwork(profiles, Adjacency.of()), "tom")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak == pytest.approx(memory.BYTES_PER_PAIR * 3000**2, rel=0.15)

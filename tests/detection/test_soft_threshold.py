@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 import modpres_widgets as mp
 from tests.detection.oracles import example, from_r
@@ -65,7 +66,8 @@ def test_identical_genes_have_no_fit():
 def test_holds_no_matrix_of_all_pairs():
     expression = mp.simulate([500], samples=10, background=7500)[0]
     tracemalloc.start()
-    mp.SoftThreshold(expression, betas=[1, 2])
+    with threadpool_limits(2):
+        mp.SoftThreshold(expression, betas=[1, 2])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8000**2
