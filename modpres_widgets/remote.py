@@ -15,7 +15,14 @@ import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    Executor,
+    Future,
+    InvalidStateError,
+    ProcessPoolExecutor,
+    wait,
+)
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -63,8 +70,8 @@ def run_remotely(
     [1, 2, 4, 8]
     """
     client = _dask_client(executor)
-    if client is executor:
-        executor = client.get_executor(pure=False)
+    if client is not None:
+        executor = _DaskExecutor(client, getattr(executor, "_kwargs", {}))
     if not callable(getattr(executor, "submit", None)):
         raise InputError(
             "executor must be a concurrent.futures.Executor or a Dask Client, "
@@ -130,7 +137,8 @@ def _run(key: str, parcel: Path | bytes | None, item: Any) -> Any:
             _received[key] = job
             while len(_received) > _JOBS_KEPT:
                 del _received[next(iter(_received))]
-    return run_one(*job, item)
+    function, shared = job
+    return run_one(function, shared, item)
 
 
 def _install(key: str, job: _Job) -> None:
@@ -148,6 +156,29 @@ def _dask_client(executor: Any) -> Any:
         return None
     client = getattr(executor, "_client", executor)  # where client.get_executor() keeps it
     return client if isinstance(client, distributed.Client) else None
+
+
+class _DaskExecutor(Executor):
+    """Dask's own executor fails a task whose worker dies just after handing over the result."""
+
+    def __init__(self, client: Any, options: dict[str, Any]) -> None:
+        self._submit = partial(client.submit, **options | {"pure": False})
+
+    def submit(self, task: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
+        on_cluster = self._submit(task, *args, **kwargs)
+        future: Future = Future()
+
+        def deliver(done: Any) -> None:
+            with suppress(InvalidStateError):  # cancelled meanwhile
+                try:
+                    future.set_result(done.result())
+                except BaseException as error:
+                    future.set_exception(error)
+
+        on_cluster.add_done_callback(deliver)
+        # Dask cancels a task that nobody wants any more, and frees a finished one's result.
+        future.add_done_callback(lambda _: on_cluster.release())
+        return future
 
 
 def _threads(executor: Executor, client: Any) -> int:

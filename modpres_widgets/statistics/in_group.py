@@ -20,7 +20,7 @@ from modpres_widgets.statistics.significance import fdr, permutation_p
 from modpres_widgets.work import run_batches
 
 _MOST_DRAWS_PER_BATCH = 25
-_VALUES_PER_BATCH = 4_000_000
+_VALUES_AT_ONCE = 4_000_000
 
 
 def nearest_neighbours(profiles: Profiles) -> Positions:
@@ -79,8 +79,8 @@ class _Assignments:
 
 
 def _random_assignments(
-    shared: tuple[Profiles, list[Positions], Positions, Floats, int], draws: range
-) -> _Assignments:
+    shared: tuple[Profiles, Sequence[Positions], Positions, Floats, int], draws: range
+) -> list[_Assignments]:
     """The assignments when the modules' genes are matched to random genes of the test."""
     profiles, members, neighbours, guess, seed = shared
     orders = np.array(
@@ -90,7 +90,10 @@ def _random_assignments(
         next(nested_eigengenes(profiles.take(orders[:, genes]), [len(genes)], guess))
         for genes in members
     ]
-    return _Assignments.of(profiles, np.stack(centroids, axis=1), neighbours)
+    stack = np.stack(centroids, axis=1)
+    step = max(_VALUES_AT_ONCE // (len(members) * profiles.n_genes), 1)
+    parts = (stack[start : start + step] for start in range(0, len(stack), step))
+    return [_Assignments.of(profiles, part, neighbours) for part in parts]
 
 
 class InGroupProportion(Displayed):
@@ -147,15 +150,16 @@ class InGroupProportion(Displayed):
     def _shuffled(self) -> list[_Assignments]:
         def compute() -> list[_Assignments]:
             profiles = self._profiles.astype(np.float32)
-            members = [self._modules.members[position] for position in self._scored]
+            members: Sequence[Positions] = [self._modules.members[position] for position in self._scored]
             guess = first_component(self._profiles)
             shared = (profiles, members, self._neighbours, guess, self.study.seed)
-            largest = max(max(map(len, members)) * len(guess), len(members) * profiles.n_genes)
-            step = min(max(_VALUES_PER_BATCH // largest, 1), _MOST_DRAWS_PER_BATCH)
+            largest = max(map(len, members)) * len(guess)
+            step = min(max(_VALUES_AT_ONCE // largest, 1), _MOST_DRAWS_PER_BATCH)
             draws = range(self.n_resamples)
             batches = [draws[start : start + step] for start in draws[::step]]
             label = "In-group shuffles"
-            return list(run_batches(_random_assignments, shared, batches, label=label))
+            results = run_batches(_random_assignments, shared, batches, label=label)
+            return [part for parts in results for part in parts]
 
         return self._memo.recall(("in-group", self.n_resamples, self.study.seed), compute)
 

@@ -152,6 +152,7 @@ class Membership(Displayed):
         adjacency = Adjacency.of(network or "unsigned", beta, tau)
         matched = match(study, None, labels, unassigned=unassigned)
         assert matched.modules is not None
+        assert matched.reference is not None
         profiles = Profiles.of(matched.reference, correlation or "pearson")
         only = GeneSets(CorrelationNetwork(profiles, adjacency), matched.modules.members, ())
         self.reference = MembershipInSet(only, matched.modules, matched.reference.index)

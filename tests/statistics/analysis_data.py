@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import modpres_widgets as mp
 
@@ -35,7 +36,8 @@ def awkward_study(**settings):
         "single": [genes[450], "unknown"],
         "absent": ["nowhere", "nothing"],
     }
-    return mp.Preservation(reference, test, sets, **settings)
+    with pytest.warns(UserWarning, match="absent"):
+        return mp.Preservation(reference, test, sets, **settings)
 
 
 def correlations(study, data):

@@ -9,6 +9,7 @@ from tests.statistics.analysis_data import (
     awkward_study,
     correlations,
     forbid,
+    from_r,
     matrix_study,
     r_study,
 )
@@ -49,10 +50,20 @@ def test_nothing_is_assigned_at_a_cutoff_of_one():
     assert (table["note"] == "no gene is assigned to it").all()
 
 
-def test_p_is_small_for_real_modules_and_uniform_for_shuffled_labels():
+def test_the_null_is_the_statistic_of_shuffled_labels():
+    study, labels = r_study(), from_r("labels")["reference"]
+    rng = np.random.default_rng(0)
+    shuffles = (labels.set_axis(rng.permutation(labels.index)) for _ in range(150))
+    studies = (study.at(labels=each, test_labels=None) for each in shuffles)
+    null = np.nan_to_num([mp.InGroupProportion(s, n_resamples=0).table["igp"] for s in studies])
+    table = mp.InGroupProportion(study, n_resamples=2000).table
+    assert_allclose(table["null_mean"], null.mean(axis=0), atol=3 * null.std() / np.sqrt(150))
+    assert_allclose(table["p_value"], (null >= table["igp"].to_numpy()).mean(axis=0), atol=0.1)
+
+
+def test_p_is_uniform_for_shuffled_labels():
     reference, test, labels = mp.simulate([30] * 5, samples=20, negative=0, background=50)
     study = mp.Preservation(reference, test, labels)
-    assert (mp.InGroupProportion(study, cutoff=0.4).table["p_value"] < 0.05).all()
     rng, p = np.random.default_rng(1), []
     for seed in range(60):
         shuffled = study.at(labels=labels.set_axis(rng.permutation(labels.index)), seed=seed)

@@ -1,6 +1,7 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -80,13 +81,13 @@ def medians_by_strength():
     genes = [f"g{i:03}" for i in range(12 * 40)]
     labels = dict(zip(genes, np.repeat(np.arange(1, 13), 40), strict=True))
     spread = rng.uniform(0.5, 2, len(genes))
+    samples = 400  # the correlations over pairs keep a sampling error of order 1 / samples
     for noise in 2.5, 0.8, 0.15:
         tables = []
         for _ in SETS:
-            factors = rng.normal(size=(60, 12)) + rng.normal(size=(60, 1))
-            values = factors.repeat(40, axis=1) + noise * spread * rng.normal(size=(60, len(genes)))
-            tables.append(mp.simulate([len(genes)], background=0)[0].set_axis(genes, axis=1))
-            tables[-1][:] = values
+            factors = rng.normal(size=(samples, 12)) + rng.normal(size=(samples, 1))
+            own = noise * spread * rng.normal(size=(samples, len(genes)))
+            tables.append(pd.DataFrame(factors.repeat(40, axis=1) + own, columns=genes))
         table = mp.Relationships(mp.Preservation(*tables, labels)).table
         medians.append(
             table.groupby("relationship")[["relative_error", "factorizability"]].median()

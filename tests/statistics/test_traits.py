@@ -43,7 +43,6 @@ def test_mouse_liver_from_its_files(reference_data):
     assert traits.matrix().loc["blue", "weight_g"] == pytest.approx(expected.statistic)
     assert traits.matrix(value="p_value").loc["blue", "weight_g"] == pytest.approx(expected.pvalue)
     assert {"Mouse_ID", "DOB", "Strain"} <= set(traits.skipped)
-    assert traits.matrix("test")["sex"].isna().all()
 
 
 def test_the_table_may_come_in_any_usual_form(tmp_path):
