@@ -22,7 +22,7 @@ from modpres_widgets.statistics.preservation import Preservation
 from modpres_widgets.statistics.settings import whole_number
 from modpres_widgets.statistics.shuffled_modules import ShuffledModule, Shuffles, fisher_drop
 from modpres_widgets.statistics.significance import fdr, permutation_p
-from modpres_widgets.work import checkpoint, progress, run_batches, single_threaded_blas
+from modpres_widgets.work import progress, run_batches, single_threaded_blas
 
 MIN_GENES = 3
 _BATCH = 64
@@ -127,7 +127,7 @@ class ChangeTest(Displayed):
         alpha: float = 0.05,
         executor: Executor | None = None,
     ) -> None:
-        if data.test is None or data.modules is None:
+        if data.reference is None or data.test is None or data.modules is None:
             raise InputError("ChangeTest needs a reference, a test set and module labels.")
         sizes = pd.Series(data.modules.sizes, pd.Index(data.modules.names, name="module"))
         scored = sizes.index[sizes >= MIN_GENES]
@@ -149,7 +149,7 @@ class ChangeTest(Displayed):
             modules = [ShuffledModule.of(pool, np.searchsorted(genes, each)) for each in members]
             as_given = Shuffles(pool, pool.in_reference[None])
             observed = [as_given.correlations(module) for module in modules]
-        optimism = np.zeros(len(modules))
+        optimism: Floats = np.zeros(len(modules))
         if modules and not independent:
             optimism = _optimism(pool, modules, seed, executor)
         # What a shuffle's loss and gain must reach.
@@ -158,13 +158,14 @@ class ChangeTest(Displayed):
         rows = list(map(_measure, observed, optimism, marks, nulls))
         columns = [*_MEASURES, "p_value", "gained", "n_resamples"]
         measured = pd.DataFrame(rows, scored, columns, dtype=float)
-        self.table = self._tabulate(sizes, measured.assign(note=_outlier_notes(data, members)))
+        measured["note"] = _outlier_notes((data.reference, data.test), data.names, members)
+        self.table = self._tabulate(sizes, measured)
 
     def _shuffle(
         self,
         pool: PooledSamples,
         modules: list[ShuffledModule],
-        marks: list[Floats],
+        marks: Sequence[Floats],
         executor: Executor | None,
     ) -> list[Floats]:
         """Each module's losses and gains, 2 × shuffles, drawn in rounds until it is settled."""
@@ -236,10 +237,12 @@ def _check(n_resamples: object, seed: object, independent: object, alpha: Any) -
         raise InputError(f"alpha must lie between 0 and 1, not {alpha!r}.")
 
 
-def _outlier_notes(data: Matched, members: list[Positions]) -> list[str]:
+def _outlier_notes(
+    tables: Sequence[pd.DataFrame], names: Sequence[str], members: Sequence[Positions]
+) -> list[str]:
     """Why a module that is tight by Pearson's correlation can be loose here."""
     notes: list[list[str]] = [[] for _ in members]
-    for name, table in zip(data.names, (data.reference, data.test), strict=True):
+    for name, table in zip(names, tables, strict=True):
         profiles = Profiles.of(table)
         for found, genes in zip(notes, members, strict=True):
             shares = eigengene(profiles.take(genes)) ** 2
@@ -262,8 +265,8 @@ def _optimism(
     return np.concatenate(losses, axis=-1).mean(axis=-1).max(axis=-1, initial=0)
 
 
-def _each_module(
-    measure: Callable[[Shuffles, ShuffledModule], Floats],
+def _measure_batch(
+    measure: Callable[[Shuffles, list[ShuffledModule]], Floats],
     stream: int,
     shared: tuple[PooledSamples, list[ShuffledModule], int],
     batch: tuple[int, int],
@@ -272,15 +275,11 @@ def _each_module(
     pool, modules, seed = shared
     first, count = batch
     shuffles = Shuffles(pool, pool.shuffle(np.random.default_rng([seed, stream, first]), count))
-    results = []
-    for module in modules:
-        checkpoint()
-        results.append(measure(shuffles, module))
-    return np.stack(results)
+    return measure(shuffles, modules)
 
 
-_search = partial(_each_module, Shuffles.searched_losses, 0)
-_draw = partial(_each_module, Shuffles.drops, 1)
+_search = partial(_measure_batch, Shuffles.searched_losses, 0)
+_draw = partial(_measure_batch, Shuffles.drops, 1)
 
 
 def _settled(marks: Floats, null: Floats) -> bool:

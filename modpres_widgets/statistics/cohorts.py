@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -69,8 +71,8 @@ class Cohorts(Displayed):
                 theirs = own_labels.get(test) if references.get(test) is other else None
                 try:
                     data = match(
-                        table,
-                        other,
+                        _called(table, reference),
+                        _called(other, test),
                         own_labels.get(reference, labels),
                         test_labels=theirs,
                         unassigned=unassigned,
@@ -137,7 +139,8 @@ class Cohorts(Displayed):
         return wide if len(rows.unique("reference")) > 1 else wide.droplevel("reference")
 
     def _tabulate(self, executor: Executor | None) -> pd.DataFrame:
-        studies, summaries = list(self.studies.values()), []
+        studies = list(self.studies.values())
+        summaries: list[pd.DataFrame] = []
         if executor is not None:
             places = range(len(studies))
             summaries += run_batches(_summary, studies, places, label=_LABEL, executor=executor)
@@ -177,7 +180,17 @@ def _named(tables: Any, role: str) -> dict[str, Any]:
 
 
 def _name(table: Any, default: str) -> str:
+    if isinstance(table, str | PathLike):
+        return Path(table).name.partition(".")[0]
     return as_text(getattr(table, "attrs", {}).get("name", default))
+
+
+def _called(table: Any, name: str) -> Any:
+    """The table under its cohort's name, for warnings and the input report."""
+    if isinstance(table, pd.DataFrame):
+        table = table.copy(deep=False)
+        table.attrs["name"] = name
+    return table
 
 
 def _own_labels(labels: Any, references: dict[str, Any]) -> dict[str, Any]:

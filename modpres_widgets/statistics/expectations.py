@@ -10,7 +10,7 @@ import pandas as pd
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.statistics.gene_sets import random_stream
-from modpres_widgets.statistics.module_measures import check_study
+from modpres_widgets.statistics.module_measures import check_study, profiles_of
 from modpres_widgets.statistics.preservation import Preservation
 from modpres_widgets.statistics.scores import Scores
 from modpres_widgets.statistics.settings import whole_number
@@ -68,7 +68,8 @@ class Expectations(Displayed):
         sets = _random_sets(sizes, len(study.data.genes), study.seed)
 
         earlier: _Sampling | None = study.test.steady_memo.get("expectations")
-        random = study.score(sets, precision=_PRECISION, earlier=earlier and earlier.random)
+        known = earlier.random if earlier else None
+        random = study.score(sets, precision=_PRECISION, earlier=known)
         splits = self._splits(earlier)
         every = [random, *(split.scores[0] for split in splits)]
         z_random, *z_splits = run_batches(_z_summary, None, every, label="Scoring yardsticks")
@@ -114,7 +115,7 @@ class Expectations(Displayed):
         if self.split_sizes is None:
             return f"{random} The reference has too few samples, or none, to be split in two."
         first, second = self.split_sizes
-        fewer = second < len(self.study.data.test)
+        fewer = second < profiles_of(self.study.test, "A split").n_samples
         return (
             f"{random} The split compares {first} and {second} samples of "
             f"{self.study.data.names[0]}. It is optimistic if the modules were found there, since "
@@ -135,7 +136,7 @@ def _split_sizes(study: Preservation) -> tuple[int, int] | None:
 
 
 def _random_sets(sizes: Sequence[int], total: int, seed: int) -> list[Positions]:
-    sets = []
+    sets: list[Positions] = []
     for size in sorted(set(sizes) - {0}):
         rng = random_stream(seed, "random sets", size)
         count = np.clip(_GENES_A_SIZE // size, _FEWEST_SETS, _MOST_SETS)

@@ -56,7 +56,7 @@ class GeneChanges(Displayed):
     )
 
     def __init__(self, study: Preservation) -> None:
-        check_study(study, "GeneChanges")
+        self.study = check_study(study, "GeneChanges")
         self._modules, self._names = study.modules, study.data.names
         self._reference = profiles_of(study.reference, "A ranking of changed genes")
         self._test = profiles_of(study.test, "A ranking of changed genes")
@@ -83,9 +83,13 @@ class GeneChanges(Displayed):
         held, however large the module.
         """
         top, genes = whole_number("top", top, 1), self._modules[module]
-        sides = tuple(side.astype(np.float32).take(genes) for side in (self._reference, self._test))
-        shares = Pairs.of(sides[0]).shares()
-        found = run_batches(_most_changed_pairs, (*sides, top), shares, label="Comparing pairs")
+        first, second = (
+            side.astype(np.float32).take(genes) for side in (self._reference, self._test)
+        )
+        shares = Pairs.of(first).shares()
+        found = run_batches(
+            _most_changed_pairs, (first, second, top), shares, label="Comparing pairs"
+        )
         a, b, reference, test, z = _largest(np.hstack(list(found)), top)
         ids = self._modules.genes[genes]
         return pd.DataFrame(
@@ -181,7 +185,9 @@ def _shared_samples(a: Profiles, b: Profiles) -> Floats:
     if a.gaps is None and b.gaps is None:
         return np.array(a.n_samples, a.z.dtype)
     shared = a.n_samples - a.gap_counts[:, None] - b.gap_counts
-    return shared if a.gaps is None or b.gaps is None else shared + a.gaps @ b.gaps.T
+    if a.gaps is None or b.gaps is None:
+        return shared
+    return shared + np.matmul(a.gaps, b.gaps.T, dtype=a.z.dtype)
 
 
 def _largest(pairs: Floats, top: int) -> Floats:
@@ -191,7 +197,8 @@ def _largest(pairs: Floats, top: int) -> Floats:
 
 def _most_changed_pairs(shared: tuple[Profiles, Profiles, int], strips: list[slice]) -> Floats:
     reference, test, top = shared
-    best, least = np.empty((5, 0)), 0.0
+    best: Floats = np.empty((5, 0))
+    least = 0.0
     for rows, columns, r_reference in Pairs.of(reference).tiles(strips):
         r_test = correlate(test.take(rows), test.take(columns))
         counts = (

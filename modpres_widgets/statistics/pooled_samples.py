@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,8 @@ from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.ids import as_ids
 from modpres_widgets.network.arrays import Floats, Positions
 
-StratumOf = pd.Series | Mapping[Any, Any]
-Strata = StratumOf | tuple[StratumOf, StratumOf]
+StratumOf: TypeAlias = pd.Series | Mapping[Any, Any]
+Strata: TypeAlias = StratumOf | tuple[StratumOf, StratumOf]
 
 MIN_GROUP_SIZE = 4
 
@@ -100,8 +100,8 @@ def _normal_scores(values: Floats, weights: Floats) -> Floats:
     )
     middle = (np.take_along_axis(below, first - 1, 0) + np.take_along_axis(below, last, 0)) / 2
     scores = ndtri(np.where(present, middle, 0.5))
-    scores = (scores - np.vecdot(share, scores, axis=0)) * present
-    spread = np.sqrt(np.vecdot(share, scores**2, axis=0))
+    scores = (scores - (share * scores).sum(axis=0)) * present
+    spread = np.sqrt((share * scores**2).sum(axis=0))
     return scores / np.where(spread > 1e-9, spread, np.inf)
 
 

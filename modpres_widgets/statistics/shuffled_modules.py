@@ -4,6 +4,7 @@ A shuffled group is a row of sample weights, so every step is one matrix product
 shuffles. No data is moved and no genes × genes matrix is formed.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.eigengenes import eigengene
 from modpres_widgets.network.profiles import Profiles, unit_length
 from modpres_widgets.statistics.pooled_samples import PooledSamples
+from modpres_widgets.work import checkpoint
 
 _SEARCH_STEPS = 3
 _POWER_STEPS = 4
@@ -52,8 +54,11 @@ class _GeneSet:
         return total - np.vecdot(total, group.weights)[:, None]
 
     def likeness(self, group: _Group, summary: Floats) -> Floats:
-        """Shuffles × genes: in proportion to each gene's correlation with the summary."""
-        return (summary * group.weights) @ self.values * group.inverse_sd[:, self.columns]
+        """Shuffles × genes: each gene's correlation with the summary."""
+        checkpoint()
+        weighted = summary * group.weights
+        weighted /= np.sqrt(np.vecdot(weighted, summary))[:, None] + 1e-30
+        return weighted @ self.values * group.inverse_sd[:, self.columns]
 
     def mean_correlation(self, group: _Group, signs: Floats, summary: Floats) -> Floats:
         """Σ s_i s_j x_i x_j over pairs and samples, by the number of products that are present."""
@@ -75,7 +80,6 @@ class _GeneSet:
         loadings = start
         for _ in range(_POWER_STEPS):
             loadings = self.likeness(group, self.summary(group, loadings))
-            loadings /= np.abs(loadings).max(axis=1, keepdims=True) + 1e-30
         return np.copysign(np.float32(1), loadings)
 
 
@@ -119,24 +123,50 @@ class Shuffles:
             [genes.compare(own, other, genes.orient(own, module.start))[0] for own, other in sides]
         )
 
-    def drops(self, module: ShuffledModule) -> Floats:
-        """The module's loss and gain, 2 × shuffles."""
-        return fisher_drop(self.correlations(module))
+    def drops(self, modules: Sequence[ShuffledModule]) -> Floats:
+        """Modules × (loss, gain) × shuffles."""
+        return fisher_drop(np.stack([self.correlations(module) for module in modules]))
 
-    def searched_losses(self, module: ShuffledModule) -> Floats:
-        """Steps × shuffles: how much more the module loses once it is found anew in the reference.
+    def searched_losses(self, modules: Sequence[ShuffledModule]) -> Floats:
+        """Modules × steps × shuffles: how much more each loses once found anew in the reference.
 
         A step takes as many genes as the module has, those most like the last step's summary.
-        Being greedy, this fits the noise of the reference at least as well as clustering does.
+        Being greedy, this fits the noise of the reference about as well as clustering can. As in
+        clustering, a gene that is more like another module is taken last, unless modules overlap.
         """
-        reference, test = self._reference, self._test
-        own, genes = _GeneSet(self._pool, module.columns), _GeneSet(self._pool)
-        as_listed, summary = own.compare(reference, test, own.orient(reference, module.start))
-        size, steps = len(module.columns), []
-        for _ in range(_SEARCH_STEPS):
-            likeness = genes.likeness(reference, summary)
-            strength = np.abs(likeness)
-            least = np.partition(strength, -size, axis=1)[:, -size, None]
-            found, summary = genes.compare(reference, test, np.sign(likeness) * (strength >= least))
-            steps.append(found)
-        return fisher_drop(np.stack(steps)) - fisher_drop(as_listed)
+        reference, test, genes = self._reference, self._test, _GeneSet(self._pool)
+        listed = []
+        for module in modules:
+            own = _GeneSet(self._pool, module.columns)
+            listed.append(own.compare(reference, test, own.orient(reference, module.start)))
+        columns = np.concatenate([module.columns for module in modules])
+        disjoint = len(np.unique(columns)) == len(columns)
+        nearest, best, second = self._nearest([summary for _, summary in listed if disjoint])
+
+        losses = []
+        for number, (as_listed, summary) in enumerate(listed):
+            own_columns, steps = modules[number].columns, []
+            rival = np.where(nearest == number, second, best)
+            rival[:, own_columns] = 0
+            for _ in range(_SEARCH_STEPS):
+                likeness = genes.likeness(reference, summary)
+                claim = np.abs(likeness)
+                claim -= claim < rival
+                least = np.partition(claim, -len(own_columns))[:, -len(own_columns), None]
+                found, summary = genes.compare(
+                    reference, test, np.sign(likeness) * (claim >= least)
+                )
+                steps.append(found)
+            losses.append(fisher_drop(np.stack(steps)) - fisher_drop(as_listed))
+        return np.stack(losses)
+
+    def _nearest(self, summaries: Sequence[Floats]) -> tuple[Positions, Floats, Floats]:
+        """Shuffles × genes: which summary a gene is most like, how like, and the runner-up's."""
+        genes = _GeneSet(self._pool)
+        best = second = np.zeros_like(self._reference.inverse_sd)
+        nearest = np.zeros(best.shape, np.intp)
+        for number, summary in enumerate(summaries):
+            strength = np.abs(genes.likeness(self._reference, summary))
+            nearest[strength > best] = number
+            best, second = np.maximum(best, strength), np.clip(strength, second, best)
+        return nearest, best, second
