@@ -17,7 +17,7 @@ _LARGEST_GRAM = 1000
 
 
 def eigengene(profiles: Profiles) -> Floats:
-    """The first singular vector of the profiles (gaps at the mean), agreeing with their mean."""
+    """The first singular vector of the profiles (gaps filled), agreeing with their mean."""
     return next(nested_eigengenes(profiles, [profiles.n_genes]))
 
 
@@ -43,7 +43,8 @@ def nested_eigengenes(
     samples × samples one grows from each set to the next.
     """
     stack_shape, n_samples = profiles.z.shape[:-2], profiles.n_samples
-    z = profiles.z.reshape(-1, profiles.n_genes, n_samples)
+    complete = profiles.z if profiles.filled is None else profiles.filled
+    z = complete.reshape(-1, profiles.n_genes, n_samples)
     # Some of every direction, or a start orthogonal to the answer would pass as converged.
     start = (
         _every_direction(n_samples) if guess is None else guess + _every_direction(n_samples) / 8

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.network.arrays import Floats, Positions
-from modpres_widgets.work import Memo
+from modpres_widgets.network.gap_filling import predict_gaps
+from modpres_widgets.work import Memo, single_threaded_blas
 
 CORRELATIONS = ("pearson", "spearman", "bicor")
 
@@ -34,6 +35,8 @@ class Profiles:
     """True at the gaps, or None if there are none."""
     centred: bool = True
     """Whether rows are centred on their mean, and so again on the samples that a pair shares."""
+    filled: Floats | None = None
+    """`z` with its gaps predicted, if it has any."""
     memo: Memo = field(default_factory=Memo, repr=False)
 
     @classmethod
@@ -45,8 +48,14 @@ class Profiles:
         if correlation == "spearman":
             x = _ranks(x)
         z = _biweighted(x, missing) if correlation == "bicor" else _centred(x, missing)
-        gaps = missing if missing.any() else None
-        return cls(unit_length(z), gaps, centred=correlation != "bicor")
+        z, centred = unit_length(z), correlation != "bicor"
+        if not missing.any():
+            return cls(z, None, centred)
+        with single_threaded_blas():
+            filled = predict_gaps(z, missing)
+        if centred:
+            filled -= filled.mean(axis=1, keepdims=True)
+        return cls(z, missing, centred, unit_length(filled))
 
     @property
     def n_genes(self) -> int:
@@ -74,16 +83,20 @@ class Profiles:
         if self.gaps is not None:
             counts = self.gap_counts[..., genes]
             if counts.any():
+                filled = None if self.filled is None else self.filled[..., genes, :]
                 memo = Memo({"gap counts": counts})
-                return Profiles(z, self.gaps[..., genes, :], self.centred, memo)
+                return Profiles(z, self.gaps[..., genes, :], self.centred, filled, memo)
         return Profiles(z, None, self.centred)
 
     def astype(self, dtype: DTypeLike) -> "Profiles":
         if self.z.dtype == dtype:
             return self
-        return self.memo.recall(
-            np.dtype(dtype), lambda: Profiles(self.z.astype(dtype), self.gaps, self.centred)
-        )
+
+        def convert() -> Profiles:
+            filled = None if self.filled is None else self.filled.astype(dtype)
+            return Profiles(self.z.astype(dtype), self.gaps, self.centred, filled)
+
+        return self.memo.recall(np.dtype(dtype), convert)
 
 
 def unit_length(vectors: Floats) -> Floats:

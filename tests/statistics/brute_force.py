@@ -35,6 +35,12 @@ class Dense:
 
     def eigengene(self, genes):
         z = np.nan_to_num(self.x - np.nanmean(self.x, axis=1, keepdims=True))
+        z /= np.linalg.norm(z, axis=1, keepdims=True)
+        _, d, directions = np.linalg.svd(z, full_matrices=False)
+        shrinkage = d**2 / (d**2 + len(z) / z.shape[1])
+        for _ in range(4):
+            z = np.where(np.isnan(self.x), z @ directions.T * shrinkage @ directions, z)
+        z -= z.mean(axis=1, keepdims=True)
         z = (z / np.linalg.norm(z, axis=1, keepdims=True))[genes]
         vector = np.linalg.svd(z, full_matrices=False)[2][..., 0, :]
         return vector * np.sign((z.mean(-2) * vector).sum(-1, keepdims=True))
