@@ -16,6 +16,8 @@ export function header(page: Page, regions: Region[]): Part<void> {
   const report = button("Input report", () => {
     if (drawer) session.set({ [drawer]: !session.values[drawer] });
   });
+  const warnings = h("span", { class: "mp-warnings" });
+  report.append(warnings);
   report.hidden = !drawer;
   const summary = h("div", { class: "mp-summary" }, title, facts, verdicts);
   const actions = h("div", { class: "mp-actions" }, report, exportMenu(page));
@@ -37,6 +39,7 @@ export function header(page: Page, regions: Region[]): Part<void> {
       const main = regions.find((region) => region.place === "main");
       setText(title, heading ? heading.names.join(" → ") : (main?.tabs[0].title ?? ""));
       if (!heading) return;
+      setText(warnings, heading.warnings ? count(heading.warnings, "warnings") : "");
       setText(facts, `${count(heading.genes, "shared genes")} · ${count(all.size, "modules")}`);
       const badges = VERDICTS.flatMap((verdict) => {
         const tally = [...all.values()].filter((module) => module.verdict === verdict).length;

@@ -32,6 +32,7 @@ export interface Status {
 export interface Heading {
   names: [string, string];
   genes: number;
+  warnings: number;
   beta: number | null;
   tau: number | null;
   cutoffs: [number, number];

@@ -6,8 +6,7 @@ import { hostTheme, watchTheme } from "./theme";
 import type { Heading, Model, Region } from "./types";
 
 function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
-  // Without this attribute JupyterLab would take the arrow keys and letters for its own commands.
-  const root = h("div", { class: "modpres", "data-lm-suppress-shortcuts": "true" });
+  const root = h("div", { class: "modpres" });
   const page = new Page(model, root, redraw, showBusy);
   const { session } = page;
   const regions = session.read<Region[]>("_regions");
@@ -45,12 +44,23 @@ function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
     showBusy();
   }
 
+  // JupyterLab takes arrows and letters as commands, before we see them, unless the focused element
+  // has this attribute. It keeps Shift+Enter, Ctrl+S and the like.
+  function claimKey({ target, key, ctrlKey, metaKey, shiftKey }: KeyboardEvent): void {
+    if (!(target instanceof Element && root.contains(target))) return;
+    const command = ctrlKey || metaKey;
+    const ours = key === "Enter" ? !command && !shiftKey : !command || !/^[b-z,]$/i.test(key);
+    setAttributes(target, { "data-lm-suppress-shortcuts": ours });
+  }
+
+  window.addEventListener("keydown", claimKey, true);
   const observer = watchTheme(() => page.theme === hostTheme() || redraw());
   el.append(root);
   // Tells Python that somebody is looking, which makes it worth computing ahead.
   session.send();
   return () => {
     observer.disconnect();
+    window.removeEventListener("keydown", claimKey, true);
     session.dispose();
     for (const part of parts) part.dispose?.();
     root.remove();

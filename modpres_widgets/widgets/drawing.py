@@ -64,6 +64,7 @@ def _draw_scene(context: Context) -> Scene:
     heading = {
         "names": study.data.names,
         "genes": len(study.modules.genes),
+        "warnings": len(study.report.warnings),
         "beta": study.beta,
         "tau": study.tau,
         "cutoffs": study.cutoffs,

@@ -229,7 +229,7 @@ class Notebook(Tab):
             "(theme) => jupyterapp.commands.execute('apputils:change-theme', { theme })",
             f"JupyterLab {name}",
         )
-        self.page.wait_for_selector(f"body[data-jp-theme-name='JupyterLab {name}']")
+        self.page.wait_for_selector(f"body[data-jp-theme-name$='{name}']", state="attached")
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
 

@@ -24,8 +24,8 @@ def test_it_follows_the_theme_and_fits_the_width(notebook, explorer, theme, widt
     explorer.select("white")
     for module in ("white", "lightyellow", "black"):
         assert explorer.row(module).locator(".mp-chip").evaluate(CONTRAST, "borderColor") > 3
-    for point in explorer.figure("z_summary").locator("path[fill='#ffffe0']").all() or [None]:
-        assert point.evaluate(CONTRAST, "stroke") > 3
+    pale_point = explorer.figure("z_summary").locator("path[fill='#ffffe0']")
+    assert pale_point.evaluate(CONTRAST, "stroke") > 3
     assert explorer.figure("z_summary").locator("text").first.evaluate(CONTRAST, "fill") > 4.5
     for badge in explorer.locator("header .mp-badge").all():
         assert badge.evaluate(CONTRAST, "color") > 4.5
@@ -72,13 +72,22 @@ def test_names_stay_text_in_the_widget_and_the_saved_page(notebook, offline_tab,
 def test_closing_removes_the_widget_and_its_listeners(notebook, explorer):
     session = notebook.context.new_cdp_session(notebook.page)
 
+    ours = set()
+    session.on(
+        "Debugger.scriptParsed",
+        lambda script: script["url"].startswith("blob:") and ours.add(script["scriptId"]),
+    )
+    session.send("Debugger.enable")
+
     def listeners():
         window = session.send("Runtime.evaluate", {"expression": "window"})["result"]["objectId"]
-        return len(session.send("DOMDebugger.getEventListeners", {"objectId": window})["listeners"])
+        found = session.send("DOMDebugger.getEventListeners", {"objectId": window})["listeners"]
+        return [listener["type"] for listener in found if listener["scriptId"] in ours]
 
     before = listeners()
     second = notebook.show("second = mp.Explorer(study, selected='blue'); second")
-    assert listeners() > before
+    assert len(listeners()) > len(before)
     notebook.evaluate("second.close()")
     expect(second.root).to_have_count(0)
     assert listeners() == before
+    session.detach()

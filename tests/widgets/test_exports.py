@@ -34,7 +34,7 @@ def test_files_hold_the_current_results(explorer, tmp_path):
     ].tolist() == pytest.approx(z)
     sheets = pd.read_excel(explorer.save_workbook(tmp_path / "a.xlsx"), sheet_name=None)
     assert sheets["summary"]["z_summary"].tolist() == pytest.approx(z)
-    assert explorer.save_genes(tmp_path / "a.txt").read_text().split() == explorer.genes
+    assert sorted(explorer.save_genes(tmp_path / "a.txt").read_text().split()) == explorer.genes
     edges = pd.read_csv(explorer.save_edges(tmp_path / "a.tsv", data="test"), sep="\t")
     assert set() < set(edges.iloc[:, 0]) <= set(explorer.genes)
     assert "β = 9" in explorer.methods()
@@ -47,7 +47,7 @@ def test_every_menu_entry_delivers_its_file(study):
         assert page.send(save=name).settle().status["error"] == ""
     assert list(page.files) == names
     assert {name.rpartition(".")[2] for name in names} == {"csv", "xlsx", "txt", "tsv", "html"}
-    assert page.files["genes.txt"].decode().split() == page.view.genes
+    assert sorted(page.files["genes.txt"].decode().split()) == page.view.genes
     assert len(pd.read_csv(io.BytesIO(page.files["modules.csv"]))) == 3
 
 

@@ -171,10 +171,10 @@ def test_a_panel_is_drawn_again_only_for_what_it_read_and_slow_parts_come_later(
         key, title = "reader", "Reader"
 
         def render(self, context):
-            if context.put_off is None or context["beta"] in (6, 25):
-                drawn.append((context["beta"], context.later(slow)))
-                return [Text(str(drawn[-1][1]))]
-            return []
+            text = context.later(slow)
+            if context["beta"] in (6, 25):  # and not their prefetched neighbours
+                drawn.append((context["beta"], text))
+            return [Text(str(text))]
 
     class ReaderView(View):
         panels = (Reader,)
