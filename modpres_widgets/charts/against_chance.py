@@ -177,13 +177,16 @@ def enrichment(table: pd.DataFrame) -> Figure:
             for hits, size in zip(table["overlap"], table["set_size"], strict=True)
         ],
     )
+    parts = dot_rows.layout(rows, include=(0, 2))
+    top = parts["signals"]["x_domain"][1]
+    parts["signals"]["x_domain"] = [-0.03 * top, top]
     return Figure(
         definition=_enrichment(_height(rows)),
         name="enrichment",
         title="Gene sets that are over-represented",
         description="Filled dots have FDR < 0.05. Counts are the set's analysed genes that are in"
         " the module.",
-        **dot_rows.layout(rows, include=(0, 2)),
+        **parts,
     )
 
 

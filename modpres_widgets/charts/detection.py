@@ -6,6 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from ..detection.names import UNASSIGNED
 from .colours import module_columns
 from .figure import Figure, definition
 from .labels import place_in_line, short_names
@@ -104,7 +105,8 @@ def dendrogram(
     stripes = pd.concat(runs, ignore_index=True)
     # Only the last band's names are modules of the study; earlier ones may have been merged away.
     stripes["name"] = stripes["module"]
-    stripes["module"] = stripes["module"].astype(object).where(stripes["band"] == len(bands) - 1)
+    proper = (stripes["band"] == len(bands) - 1) & (stripes["name"] != UNASSIGNED)
+    stripes["module"] = stripes["module"].astype(object).where(proper)
     caption = f"{len(order):,} genes." + (" The dashed line is the cut." if cut_height else "")
     return Figure(
         definition=_dendrogram(len(bands)),
@@ -114,7 +116,7 @@ def dendrogram(
         tables={
             "lines": lines,
             "stripes": stripes,
-            "names": _names_under(runs[-1]),
+            "names": _names_under(stripes[proper]),
             "bands": pd.DataFrame({"band": range(len(bands)), "name": list(bands)}),
         },
         signals={"y_domain": domain, "cut": cut_height},

@@ -32,10 +32,10 @@ def positions(shape: tuple[int, ...]) -> dict[str, Any]:
     return {"row": row, "column": column}
 
 
-def layout(tables: dict[str, pd.DataFrame], *, cell: int = 34) -> dict[str, Any]:
-    """Widths for a Figure, so that cells are about ``cell`` pixels wide and labels have room."""
+def layout(tables: dict[str, pd.DataFrame], *, cell: int = 34, beside: int = 0) -> dict[str, Any]:
+    """Widths for a Figure: cells of about ``cell`` pixels, labels, and ``beside`` more pixels."""
     count = len(tables["columns"])
-    margins = 110 + int(max(map(text_width, tables["rows"]["label"]), default=0))
+    margins = 110 + beside + int(max(map(text_width, tables["rows"]["label"]), default=0))
     width = int(np.clip(count * cell, 100, max(560, 14 * count)))
     return {
         "tables": tables,

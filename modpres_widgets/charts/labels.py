@@ -54,9 +54,8 @@ def short_names(names: Sequence[str], longest: int = 24) -> list[str]:
             if all(name[:-1].startswith(start) for name in names):
                 prefix = start
     rests = (name.removeprefix(prefix) for name in names)
-    return [
-        rest if len(rest) <= longest else f"{rest[: longest - 9]}…{rest[-8:]}" for rest in rests
-    ]
+    head, tail = longest // 2, (longest - 1) // 2
+    return [rest if len(rest) <= longest else f"{rest[:head]}…{rest[-tail:]}" for rest in rests]
 
 
 def place_labels(
@@ -68,11 +67,12 @@ def place_labels(
     radius: float = 6,
     order: Sequence[int] | NDArray[np.intp] | None = None,
     lines: Sequence[float] | NDArray[np.float64] = (),
+    leftward: NDArray[np.bool_] | None = None,
 ) -> dict[str, Any]:
     """The columns that ``label_layers`` reads, for points at fractions ``x``, ``y`` of the axes.
 
     Points get their turn in ``order``; those left out of it are only obstacles. Labels keep off
-    the horizontal ``lines`` where they can.
+    the horizontal ``lines`` where they can, and those of ``leftward`` points prefer the left.
     """
     count = len(texts)
     turns = np.arange(count) if order is None else np.asarray(order, dtype=np.intp)
@@ -96,7 +96,8 @@ def place_labels(
         needed = np.maximum(needed, (left + width) / max(1 - x[point], 1e-6))
         needed[(top < -2) | (top + LINE_HEIGHT > height)] = NEVER
         crossed = (np.abs(top[:, None] + LINE_HEIGHT / 2 - across) < LINE_HEIGHT / 2).any(axis=1)
-        best = int(np.maximum(needed, _NARROW + 80 * crossed).argmin())
+        wrong_way = (_SIDES[:, 0] > 0) & (leftward is not None and leftward[point])
+        best = int(np.maximum(needed, _NARROW + 80 * (crossed | wrong_way)).argmin())
         if needed[best] < NEVER:
             side[point], shown_from[point] = best, np.ceil(needed[best])
             edges = left[best], left[best] + width, top[best], top[best] + LINE_HEIGHT

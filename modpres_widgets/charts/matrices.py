@@ -77,17 +77,23 @@ def overlap(
     *,
     names: tuple[str, str] = ("reference", "test"),
     picked: tuple[str, str] | None = None,
+    unassigned: str | None = None,
 ) -> Figure:
-    """``Overlap.counts`` shaded by ``Overlap.log10_p``, with the cell ``picked`` outlined."""
+    """``Overlap.counts`` shaded by ``Overlap.log10_p``, with the cell ``picked`` outlined.
+
+    ``unassigned`` names the row that is no module, which a click then does not select.
+    """
     rows, columns = [str(name) for name in counts.index], [str(name) for name in counts.columns]
     count = counts.to_numpy().ravel()
     strength = -log10_p.loc[counts.index, counts.columns].to_numpy(float).ravel()
     significant = strength > -np.log10(0.05 / max(count.size, 1))
+    modules = np.array([None if row == unassigned else row for row in rows], dtype=object)
     pairs = [[row, column] for row in rows for column in columns]
     cells = pd.DataFrame(
         grid.positions(counts.shape)
         | {
-            "module": np.repeat(rows, len(columns)),
+            "module": np.repeat(modules, len(columns)),
+            "reference_module": np.repeat(rows, len(columns)),
             "test_module": np.tile(columns, len(rows)),
             "set_overlap_cell": pairs,
             "count": count,
@@ -99,7 +105,8 @@ def overlap(
     )
     # A test module is not the reference module of the same name, so its heading selects nothing.
     across = grid.headings(columns, modules=True).drop(columns="module")
-    tables = {"cells": cells, "rows": grid.headings(rows, modules=True), "columns": across}
+    down = grid.headings(rows, modules=True, module=modules)
+    tables = {"cells": cells, "rows": down, "columns": across}
     return Figure(
         definition=_overlap(grid.grid_height(len(rows)), names),
         name="overlap",
@@ -121,7 +128,7 @@ def _overlap(height: int, names: tuple[str, str]) -> alt.LayerChart:
         labelExpr="datum.value == 50 ? '≥ 50' : datum.label",
     )
     tips = tooltip(
-        module="Reference module",
+        reference_module="Reference module",
         test_module="Test module",
         count=("Shared genes", ",d"),
         value=("−log10 p", ".1f"),

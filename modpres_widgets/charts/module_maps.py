@@ -8,17 +8,23 @@ import pandas as pd
 
 from . import grid
 from .figure import Figure, definition
-from .style import BLUE, IS_SELECTED, PAPER, diverging, tooltip
+from .labels import text_width
+from .style import BLUE, GREY, IS_SELECTED, PAPER, at, diverging, table, tooltip
 
+_DATA = ("reference", "test")
 _STARS = np.array(["***", "**", "*", ""])
 
 
+def _places(values: pd.Series, order: Sequence[object]) -> np.ndarray:
+    return pd.Index(order).get_indexer(values)
+
+
 def _matrix(
-    long: pd.DataFrame, rows: Sequence[object], column: np.ndarray, columns: int, value: str
+    values: pd.Series, row: np.ndarray, column: np.ndarray, shape: tuple[int, int]
 ) -> np.ndarray:
-    values = np.full((len(rows), columns), np.nan)
-    values[pd.Index(rows).get_indexer(long["module"]), column] = long[value].to_numpy(float)
-    return values.ravel()
+    matrix = np.full(shape, np.nan)
+    matrix[row, column] = values.to_numpy(float)
+    return matrix.ravel()
 
 
 def cohorts(
@@ -26,8 +32,6 @@ def cohorts(
     *,
     cutoffs: tuple[float, float] = (2, 10),
     current: tuple[str, str] | None = None,
-    name: str = "cohorts",
-    title: str = "Zsummary in each cohort",
 ) -> Figure:
     """``Cohorts.table`` as modules × comparisons, with the comparison ``current`` in bold."""
     modules = list(dict.fromkeys(table["module"]))
@@ -36,11 +40,12 @@ def cohorts(
     column = np.array([pairs.index(key) for key in keys], dtype=int)
     several = len({reference for reference, _ in pairs}) > 1
     labels = [f"{reference} → {test}" if several else str(test) for reference, test in pairs]
-    z, rank = (_matrix(table, modules, column, len(pairs), c) for c in ("z_summary", "median_rank"))
+    row, shape = _places(table["module"], modules), (len(modules), len(pairs))
+    z, rank = (_matrix(table[name], row, column, shape) for name in ("z_summary", "median_rank"))
     targets = [list(pair) for pair in pairs]
     is_current = [pair == current for pair in pairs]
     cells = pd.DataFrame(
-        grid.positions((len(modules), len(pairs)))
+        grid.positions(shape)
         | {
             "module": np.repeat(modules, len(pairs)),
             "cohort": labels * len(modules),
@@ -58,8 +63,8 @@ def cohorts(
     }
     return Figure(
         definition=_cohorts(grid.grid_height(len(modules))),
-        name=name,
-        title=title,
+        name="cohorts",
+        title="Zsummary in each cohort",
         description="Z grows with the number of samples and of genes, so cohorts of different"
         " sizes are not on one scale.",
         signals=grid.grid_signals(tables) | {"cutoff_low": cutoffs[0], "cutoff_high": cutoffs[1]},
@@ -88,22 +93,30 @@ def _cohorts(height: int) -> alt.LayerChart:
     return alt.layer(*filled, *layers[2:], height=height)
 
 
-def traits(table: pd.DataFrame, data: str = "reference", *, name: str | None = None) -> Figure:
-    """``TraitCorrelation.table`` for the ``"reference"`` or ``"test"`` data, called ``name``."""
+def traits(table: pd.DataFrame, *, names: tuple[str, str] = ("reference", "test")) -> Figure:
+    """``TraitCorrelation.table``. Each module has a row for each data set, to read as a pair.
+
+    For one data set alone, pass only its rows.
+    """
     modules, columns = list(dict.fromkeys(table["module"])), list(dict.fromkeys(table["trait"]))
-    long = table[table["data"] == data]
-    column = pd.Index(columns).get_indexer(long["trait"])
+    sides = {
+        data: name for data, name in zip(_DATA, names, strict=True) if data in set(table["data"])
+    }
+    depth = max(len(sides), 1)
+    row = depth * _places(table["module"], modules) + _places(table["data"], list(sides))
+    shape = depth * len(modules), len(columns)
     r, p, fdr, samples = (
-        _matrix(long, modules, column, len(columns), value)
+        _matrix(table[value], row, _places(table["trait"], columns), shape)
         for value in ("correlation", "p_value", "fdr", "n_samples")
     )
     stars = _STARS[np.searchsorted([0.001, 0.01, 0.05], fdr, side="right")].tolist()
-    labels = [str(trait) for trait in columns]
+    labels, row_names = [str(trait) for trait in columns], list(sides.values()) * len(modules)
     cells = pd.DataFrame(
-        grid.positions((len(modules), len(columns)))
+        grid.positions(shape)
         | {
-            "module": np.repeat(modules, len(columns)),
-            "trait": labels * len(modules),
+            "module": np.repeat(modules, depth * len(columns)),
+            "data": np.repeat(row_names, len(columns)),
+            "trait": labels * shape[0],
             "value": r,
             "p": p,
             "fdr": fdr,
@@ -112,30 +125,44 @@ def traits(table: pd.DataFrame, data: str = "reference", *, name: str | None = N
             "sign": stars,
         }
     )
+    middles = depth * np.arange(len(modules)) + (depth - 1) / 2
     tables = {
         "cells": cells,
-        "rows": grid.headings(modules, modules=True),
+        "rows": grid.headings(modules, modules=True, position=middles),
         "columns": grid.headings(labels, modules=False),
+        "sides": pd.DataFrame({"row": np.arange(shape[0]), "name": row_names}),
     }
+    name_room = min(round(0.85 * max(map(text_width, sides.values()), default=0)), 70)
     return Figure(
-        definition=_traits(grid.grid_height(len(modules), most=22)),
-        name=f"traits_{data}",
-        title=f"Eigengenes and traits in {name or data}",
+        definition=_traits(grid.grid_height(shape[0], most=18), depth, name_room),
+        name="traits",
+        title="Correlation of eigengenes with traits",
         description="FDR: * below 0.05, ** below 0.01, *** below 0.001.",
-        signals=grid.grid_signals(tables),
-        **grid.layout(tables, cell=46),
+        signals=grid.grid_signals(tables) | {"n_rows": max(shape[0], 1)},
+        **grid.layout(tables, cell=46, beside=name_room),
     )
 
 
 @definition(**grid.SIGNALS, colour_domain=[-1, 0, 1])
-def _traits(height: int) -> alt.LayerChart:
+def _traits(height: int, depth: int, name_room: int) -> alt.LayerChart:
     tips = tooltip(
         module="Module",
         trait="Trait",
+        data="Data",
         value=("Correlation", ".2f"),
         p=("p", ".2~g"),
         fdr=("FDR", ".2~g"),
         samples=("Samples", ",d"),
     )
-    fill = alt.Fill("value:Q", scale=diverging(), legend=grid.legend("Correlation", height))
-    return alt.layer(*grid.grid_layers(fill, tips, picked="false"), height=height)
+    bar = grid.legend("r", height, offset=name_room + 14)
+    sides, top = table("sides"), "datum.row * height / n_rows"
+    return alt.layer(
+        *grid.grid_layers(alt.Fill("value:Q", scale=diverging(), legend=bar), tips, picked="false"),
+        sides.transform_filter(f"datum.row % {depth} == 0")
+        .mark_rule(stroke=GREY, strokeWidth=0.8, aria=False)
+        .encode(**at(x="0", x2="width", y=top)),
+        sides.mark_text(align="left", fontSize=9, opacity=0.8, limit=name_room + 6).encode(
+            **at(x="width + 4", y=f"{top} + height / n_rows / 2"), text="name:N"
+        ),
+        height=height,
+    )

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from .figure import Figure, definition
+from .labels import short_names, text_width
 from .style import BLUE, GREY, INK, PAPER, RED, at, diverging, expr, table, tooltip
 
 _SIDE = 250
-_RING_HEIGHT = 320
+_RING_HEIGHT = 300
 _DATA = ("reference", "test")
 
 
@@ -132,6 +133,7 @@ def hub_network(
         "strength": strength.round(3),
     }
     hubs = {"gene": genes, "label": labels, "x": across, "y": down, "kim": kim}
+    hubs["short"] = short = short_names(labels, longest=11)
     return Figure(
         definition=_hub_network("Correlation" if by_correlation else "Adjacency"),
         name=f"hubs_{data}",
@@ -142,6 +144,7 @@ def hub_network(
             "links": pd.DataFrame(links),
             "hubs": pd.DataFrame(hubs | {"share": np.nan_to_num(kim) / (largest or 1)}),
         },
+        signals={"label_room": round(12 + 0.88 * max(map(text_width, short), default=0))},
         renderer="canvas",
         width=340,
         min_width=270,
@@ -149,9 +152,9 @@ def hub_network(
     )
 
 
-@definition(gene="")
+@definition(gene="", label_room=60)
 def _hub_network(measure: str) -> alt.LayerChart:
-    radius = "(min(width, height) / 2 - 62)"
+    radius = "(min(width, height) / 2 - label_room)"
 
     def place(x: str, y: str, beyond: int = 0) -> tuple[str, str]:
         reach = f"({radius} + {beyond})"
@@ -190,8 +193,7 @@ def _hub_network(measure: str) -> alt.LayerChart:
             align=expr("datum.x >= 0 ? 'left' : 'right'"),
             fontWeight=expr(f"{found} ? 'bold' : 'normal'"),
             fontSize=10,
-            limit=52,
             cursor="pointer",
-        ).encode(**point(11), text="label:N"),
+        ).encode(**point(11), text="short:N"),
         height=_RING_HEIGHT,
     )

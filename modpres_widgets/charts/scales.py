@@ -17,7 +17,7 @@ def linear_domain(values: ArrayLike, *, include: Iterable[float] = ()) -> list[f
     known = known[np.isfinite(known)]
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
     span = high - low if high - low > 1e-9 * abs(high) else abs(high) or 1.0
-    step = 10 ** math.floor(math.log10(span / 2)) / 2
+    step = 10 ** math.floor(math.log10(span / 2)) / 4
     margin = 0.04 * span
     return [math.floor((low - margin) / step) * step, math.ceil((high + margin) / step) * step]
 

@@ -68,6 +68,7 @@ def relationship(
         fraction(y, signals["y_domain"]),
         height=HEIGHT,
         order=np.argsort(-np.abs(x - y), kind="stable"),
+        leftward=y > x,
     )
     return Figure(
         definition=_relationship(left, right),

@@ -21,11 +21,12 @@ GREY = "#8b9096"
 
 IS_SELECTED = "indexof(selected, datum.module) >= 0"
 IS_ACTIVE = f"({IS_SELECTED} || datum.module === hovered)"
-FADE_OTHERS = expr(f"!length(selected) || {IS_ACTIVE} ? 1 : 0.45")
+FADE_OTHERS = expr(f"!length(selected) || {IS_ACTIVE} ? 1 : 0.7")
 
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 11, "titleFontWeight": "normal"}
 CONFIG: dict[str, Any] = {
     "font": FONT,
+    "padding": {"left": 4, "top": 6, "right": 6, "bottom": 8},
     "view": {"stroke": None},
     "axis": _TEXT
     | {
@@ -98,7 +99,7 @@ def module_points(layer: alt.Chart, size: float = 90) -> alt.Chart:
         fill=expr("datum.colour"),
         stroke=INK,
         strokeWidth=expr(f"{IS_ACTIVE} ? 2.2 : 0.8"),
-        size=expr(f"{IS_ACTIVE} ? {max(1.6 * size, 90)} : {size}"),
+        size=expr(f"{IS_ACTIVE} ? {max(1.8 * size, 90)} : {size}"),
         opacity=FADE_OTHERS,
         cursor="pointer",
     )

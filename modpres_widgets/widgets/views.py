@@ -181,7 +181,7 @@ class TraitMatrix(View):
     >>> import modpres_widgets as mp
     >>> study = mp.Preservation(*mp.datasets.leukemia())
     >>> list(mp.TraitMatrix(study, traits=mp.datasets.leukemia_traits()).figures())
-    ['traits_reference', 'traits_test']
+    ['traits']
     """
 
     panels = (TraitPanel,)

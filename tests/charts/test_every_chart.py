@@ -45,8 +45,8 @@ def test_live_and_paper_forms_are_valid_and_draw_the_same_text(name):
     paper = figure.to_altair().to_dict()
     json.dumps(paper, allow_nan=False)
     live = live_spec(figure, figure.width) | {"autosize": "pad"}
-    on_paper = svg_texts(paper)
-    on_paper.remove(figure.title)
+    *on_paper, title = svg_texts(paper)
+    assert title == figure.title
     assert on_paper == svg_texts(live)
     assert len(on_paper) >= 4
 

@@ -67,10 +67,12 @@ def test_trait_stars_outlast_the_numbers_in_a_narrow_chart():
             "fdr": [0.005, 0.05, np.nan, 1e-9],
         }
     )
-    figure = charts.traits(table)
+    figure = charts.traits(table[:3])
     assert cell_texts(figure) == {("a", "x"): "−0.50**", ("a", "y"): "0.20"}
     assert cell_texts(figure, width=45) == {("a", "x"): "**"}
-    assert cell_texts(charts.traits(table, "test")) == {("a", "x"): "0.90***"}
+    both = paper_marks(charts.traits(table, names=("female", "male")), "text")
+    y = {item["text"]: item["y"] for item in both}
+    assert y["−0.50**"] == y["female"] < y["a"] < y["male"] == y["0.90***"]
 
 
 def test_heat_maps_put_each_data_set_on_its_side():

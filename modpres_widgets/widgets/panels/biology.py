@@ -64,14 +64,13 @@ class TraitPanel(Panel):
             note = f"The chart has the {_MOST_TRAITS} of {len(traits):,} traits with the lowest p."
             notes.append(Text(note, "note"))
         drawn = table[table["module"].isin(modules) & table["trait"].isin(traits[:_MOST_TRAITS])]
-        figures: list[Block] = [
-            charts.traits(drawn, data, name=name)
-            if (known["data"] == data).any()
-            else Text(f"No trait varies among the samples of {name}.", "note")
-            for data, name in names.items()
-        ]
+        if known.empty:
+            return [Text("No trait varies among the samples of either data set.", "empty")]
+        for data in names.keys() - set(known["data"]):
+            notes.append(Text(f"No trait varies among the samples of {names[data]}.", "note"))
+        figure = charts.traits(drawn[drawn["data"].isin(known["data"])], names=study.data.names)
         frame = known.assign(data=known["data"].map(names))[[c.name for c in _TRAIT_COLUMNS]]
-        return [Row(*figures), *notes, Table("traits", frame, _TRAIT_COLUMNS, noun="pairs", rows=5)]
+        return [figure, *notes, Table("traits", frame, _TRAIT_COLUMNS, noun="pairs", rows=4)]
 
 
 def _enrichment(context: Context) -> Enrichment:

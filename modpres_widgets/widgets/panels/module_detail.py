@@ -25,6 +25,7 @@ from modpres_widgets.widgets.panels.common import gene_symbols, has_expression, 
 from modpres_widgets.widgets.panels.preservation import expectations
 
 HUBS = Slider("hubs", "Hubs", 20, low=4, high=40, step=1, whole=True, help="Genes in the rings.")
+_MOST_BINS = 60
 _TOO_FEW = Text("The module has fewer than two genes in both data sets.", "empty")
 
 
@@ -82,10 +83,12 @@ class NetworkPanel(Panel):
 
 def _heat_maps(context: Context) -> charts.Figure:
     study = context.unscored
-    genes = ModuleGenes(study, context.module)
+    genes, size = ModuleGenes(study, context.module), len(study.modules[context.module])
+    # Never some bins of one gene among bins of two: only those would have 1 on the diagonal.
+    bins = size if size <= _MOST_BINS else min(_MOST_BINS, size // 2)
     return charts.heat_maps(
-        genes.heat_maps(),
-        genes.bins(),
+        genes.heat_maps(bins),
+        genes.bins(bins),
         names=study.data.names,
         measure="Correlation" if has_expression(context.sources) else "Adjacency",
         symbols=context.remember(gene_symbols),
@@ -114,9 +117,18 @@ class GenesPanel(Panel):
             for data, name in names.items()
             if f"{label.lower()}_{data}" in frame
         ]
-        symbol = [Column(name, name) for name in [symbol_column(frame)] if name]
-        columns = [Column("gene", "Gene"), *symbol, *measures]
+        symbol = symbol_column(frame)
+        others = frame.drop(columns=["gene", *(column.name for column in measures)])
+        notes = {name: _annotation(name, values) for name, values in others.items()}
+        first = [notes.pop(symbol)] if symbol else []
+        columns = [Column("gene", "Gene"), *first, *measures, *notes.values()]
         return [Table("genes", frame, columns, finds="gene", noun="genes", rows=12)]
+
+
+def _annotation(name: str, values: pd.Series) -> Column:
+    """Whole numbers here are mostly ids, which must not be written with commas."""
+    fractional = values.dtype.kind == "f" and (values % 1 > 0).any()
+    return Column(name, name, kind="number" if fractional else "text")
 
 
 def _gene_changes(context: Context) -> GeneChanges:

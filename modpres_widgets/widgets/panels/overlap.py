@@ -13,7 +13,6 @@ from modpres_widgets.widgets.panels.base import (
     Context,
     GeneList,
     Panel,
-    Row,
     Setting,
     Sources,
     Table,
@@ -100,17 +99,18 @@ class OverlapPanel(Panel):
         if cell and not (cell[0] in counts.index and cell[1] in counts.columns):
             cell = None
         names = context.unscored.data.names if context.sources.study else ("reference", "test")
-        figure = charts.overlap(counts.loc[rows, columns], log10_p, names=names, picked=cell)
+        figure = charts.overlap(
+            counts.loc[rows, columns],
+            log10_p,
+            names=names,
+            picked=cell,
+            unassigned=counts.index[-1],
+        )
         genes: Block = Text("Click a cell, or a row below, to list its genes.", "note")
         if cell:
-            title = f"In {cell[0]} ({names[0]}) and {cell[1]} ({names[1]})"
-            genes = GeneList("overlap_genes", overlap.genes(*cell), title=title, min_width=180)
-        return [
-            Row(figure, genes) if cell else figure,
-            *([] if cell else [genes]),
-            *crowd,
-            _cells(overlap),
-        ]
+            title = f"In both {cell[0]} ({names[0]}) and {cell[1]} ({names[1]})"
+            genes = GeneList("overlap_genes", overlap.genes(*cell), title=title)
+        return [figure, *crowd, genes, _cells(overlap)]
 
 
 def _cells(overlap: Overlap) -> Table:
