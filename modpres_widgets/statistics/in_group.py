@@ -150,7 +150,9 @@ class InGroupProportion(Displayed):
     def _shuffled(self) -> list[_Assignments]:
         def compute() -> list[_Assignments]:
             profiles = self._profiles.astype(np.float32)
-            members: Sequence[Positions] = [self._modules.members[position] for position in self._scored]
+            members: Sequence[Positions] = [
+                self._modules.members[position] for position in self._scored
+            ]
             guess = first_component(self._profiles)
             shared = (profiles, members, self._neighbours, guess, self.study.seed)
             largest = max(map(len, members)) * len(guess)

@@ -64,7 +64,8 @@ class ModuleGenes(Displayed):
         """By gene, the reference's hubs first: kME and kIM in both sets, then the annotation."""
         values = self._kme() | {f"kim_{data}": self._kim(data) for data in measures.DATA_SETS}
         annotation = self.study.data.annotation.reindex(self._ids)
-        table = pd.DataFrame(values, self._ids).join(annotation, rsuffix=" (annotation)")
+        annotation = annotation.rename(columns={name: f"{name} (annotation)" for name in values})
+        table = pd.concat([pd.DataFrame(values, self._ids), annotation], axis=1)
         return table.iloc[self._hubs_first()]
 
     def _binned(self, bins: int) -> list[Positions]:

@@ -1,27 +1,17 @@
 """The approximations that tie the preservation statistics to one another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.data.modules import Modules
+from modpres_widgets.data.errors import check_choice
 from modpres_widgets.display import Displayed
-from modpres_widgets.network.adjacency import Adjacency
-from modpres_widgets.network.arrays import Floats
-from modpres_widgets.network.networks import CorrelationNetwork
-from modpres_widgets.network.tiles import Pairs, clear_diagonal
-from modpres_widgets.statistics import formulas
+from modpres_widgets.statistics import approximations
 from modpres_widgets.statistics import module_measures as measures
-from modpres_widgets.statistics.gene_sets import GeneSets
-from modpres_widgets.statistics.measures import Side
+from modpres_widgets.statistics.approximations import FEWEST_GENES, Rows
 from modpres_widgets.statistics.preservation import Preservation
-from modpres_widgets.statistics.separability import average_separability
-
-_FEWEST_GENES = 3
-_ADJACENCY = {"adj", "adj_squared", "adj_product"}
 
 
 @dataclass(frozen=True)
@@ -62,15 +52,7 @@ RELATIONSHIPS = {
 }
 _GENERAL = ("adjacency_conformity", "cor_adj_kim")
 _NEED_POSITIVE_KME = ("cor_kim_beta_1", "cor_adj_beta_1")
-
-_Sides = tuple[float, float, float]
-"""Left, right and the error between them."""
-_Rows = dict[tuple[int, str], tuple[float, float, float, float]]
-"""Module's position and relationship → both sides, the error and the factorizability."""
-
-_cor_kim = formulas.GeneCorrelationOf(formulas.kim)
-_cor_adj = formulas.PairCorrelationOf("adj")
-_mean_adj = formulas.PairMeanOf("adj")
+_OF_ADJACENCIES = (*_GENERAL, "mean_adj", "conformity", "cor_kim", "cor_adj", "adjacency")
 
 
 class Relationships(Displayed):
@@ -99,21 +81,31 @@ class Relationships(Displayed):
     @property
     def table(self) -> pd.DataFrame:
         """`module, relationship, left, right, error, relative_error, factorizability, note`."""
-        study = self.study
-        memo = measures.memo_for(study.modules, study.reference, study.test)
-        return memo.recall("relationships", self._tabulate).copy()
+        return self._tabulate(self.names)
 
-    def _tabulate(self) -> pd.DataFrame:
-        study, modules = self.study, self.study.modules
-        sets = [measures.whole_modules(study, data) for data in measures.DATA_SETS]
-        rows = _general(modules, *sets)
-        reference, test = study.reference.profiles, study.test.profiles
-        if reference is not None and test is not None:
-            memo = measures.memo_for(modules, reference, test)
-            rows |= memo.recall("relationships", lambda: _free_of_beta(modules, *sets))
-            rows |= _at_threshold(modules, *sets)
-        keys = [(position, name) for position in range(len(modules)) for name in self.names]
-        values = np.array([rows.get(key, [np.nan] * 4) for key in keys]).reshape(-1, 4)
+    def of(self, relationship: str) -> pd.DataFrame:
+        """The rows of `table` for one relationship, without computing all the others."""
+        check_choice("relationship", relationship, self.names)
+        return self._tabulate([relationship])
+
+    def _rows(self, name: str) -> Rows:
+        study = self.study
+        networks = (study.reference, study.test)
+        if name in _OF_ADJACENCIES:
+            compute, follows_beta = approximations.of_adjacencies, True
+        elif name == "separability":
+            compute, follows_beta = approximations.of_separability, True
+        elif name == "separability_beta_1":
+            compute, follows_beta = approximations.of_separability_at_beta_1, False
+        else:
+            compute, follows_beta = approximations.of_correlations, False
+        owners = networks if follows_beta else (each.profiles for each in networks)
+        return measures.memo_for(study.modules, *owners).recall(compute, lambda: compute(study))
+
+    def _tabulate(self, names: Sequence[str]) -> pd.DataFrame:
+        modules, rows = self.study.modules, {name: self._rows(name) for name in names}
+        keys = [(position, name) for position in range(len(modules)) for name in names]
+        values = np.array([rows[key[1]].get(key, [np.nan] * 4) for key in keys]).reshape(-1, 4)
         left, right, error, factorizability = values.T
         size_notes = measures.size_notes(modules)
         return pd.DataFrame(
@@ -134,8 +126,8 @@ class Relationships(Displayed):
 
     def _note(self, position: int, name: str, missing: bool) -> str:
         study, modules = self.study, self.study.modules
-        if len(modules.members[position]) < _FEWEST_GENES:
-            return f"it has fewer than {_FEWEST_GENES} genes"
+        if len(modules.members[position]) < FEWEST_GENES:
+            return f"it has fewer than {FEWEST_GENES} genes"
         if missing and name.startswith("separability"):
             return "it needs two modules whose genes have links"
         if missing:
@@ -153,146 +145,3 @@ class Relationships(Displayed):
         table.insert(0, "approximation", [RELATIONSHIPS[name].label for name in table.index])
         note = "Medians over the modules. For each module, see .table."
         return "Relationships between the statistics", table, [note]
-
-
-def _modules_with_sides(
-    modules: Modules, reference: GeneSets, test: GeneSets, needs: set[str]
-) -> Iterator[tuple[int, Side, Side]]:
-    sides = zip(reference.sides(needs), test.sides(needs), strict=True)
-    for position, (first, second) in enumerate(sides):
-        if len(modules.members[position]) >= _FEWEST_GENES:
-            yield position, first, second
-
-
-def _general(modules: Modules, reference: GeneSets, test: GeneSets) -> _Rows:
-    rows: _Rows = {}
-    for position, first, second in _modules_with_sides(modules, reference, test, _ADJACENCY):
-        fits = [
-            _fit_adjacency(sets, position, formulas.conformity(side))
-            for sets, side in ((reference, first), (test, second))
-        ]
-        shares = [float(1 - measures.ratio(error, left) ** 2) for left, _, error in fits]
-        rows[position, "adjacency_conformity"] = (*fits[1], shares[1])
-        both = _numbers(_cor_adj(first, second), _cor_kim(first, second))
-        rows[position, "cor_adj_kim"] = (*both, float(np.min(shares)))
-    return rows
-
-
-def _at_threshold(modules: Modules, reference: GeneSets, test: GeneSets) -> _Rows:
-    network = _correlation_network(test)
-    adjacency = network.adjacency
-    in_test, in_both = _factorizabilities(modules, reference, test)
-    kme = [measures.own_kme(_correlation_network(s).profiles, modules) for s in (reference, test)]
-    rows = _separability(modules, network, "separability")
-    for position, first, second in _modules_with_sides(modules, reference, test, _ADJACENCY):
-        # A gene's adjacency to the eigengene: |kME|^β in an unsigned network.
-        before, after = (adjacency(each[position]) for each in kme)
-        predicted = _cor_kim({"adj": before}, {"adj": after})
-        conformity = formulas.conformity(second)
-        for name, sides in {
-            "mean_adj": _numbers(_mean_adj(first, second), after.mean() ** 2),
-            "conformity": (_rms(conformity), _rms(after), _rms(conformity - after)),
-            "adjacency": _fit_adjacency(test, position, after),
-        }.items():
-            rows[position, name] = (*sides, in_test[position])
-        for name, formula in (("cor_kim", _cor_kim), ("cor_adj", _cor_adj)):
-            rows[position, name] = (*_numbers(formula(first, second), predicted), in_both[position])
-    return rows
-
-
-def _free_of_beta(modules: Modules, reference: GeneSets, test: GeneSets) -> _Rows:
-    profiles = [_correlation_network(sets).profiles for sets in (reference, test)]
-    in_test, in_both = _factorizabilities(modules, reference, test)
-    own = [measures.own_kme(each, modules) for each in profiles]
-    every = [measures.all_kme(each, modules) for each in profiles]
-    linear = [CorrelationNetwork(each, Adjacency("unsigned", 1)) for each in profiles]
-    at_one = GeneSets(linear[1], modules.members, (), reference=linear[0])
-    linear_sides = (
-        GeneSets(linear[0], modules.members, ()).sides(_ADJACENCY),
-        at_one.sides(_ADJACENCY),
-    )
-    cor_kme = formulas.AbsoluteCorrelationOf("kme")
-
-    rows = _separability(modules, linear[1], "separability_beta_1")
-    needs = {"cor", "cor_squared", "cor_product", "sign_product"}
-    for position, first, second in _modules_with_sides(modules, reference, test, needs):
-        first, second = first | {"kme": own[0][position]}, second | {"kme": own[1][position]}
-        kme, mean_cor = second["kme"], formulas.mean_cor(first, second)
-        variance = formulas.prop_var_explained(first, second)
-        # θ is from the reference's signs, which are all 1 in the paper's positive module.
-        cosine_squared = measures.ratio(np.mean(np.sign(first["kme"]) * kme) ** 2, variance)
-        squared = formulas.PairMeanOf("cor_squared")(first, second)
-        pairs = Pairs.of(profiles[1].take(modules.members[position]))
-        for name, sides in {
-            "correlation": _fit(pairs, lambda r: r, kme),
-            "mean_cor_variance": _numbers(mean_cor, cosine_squared * variance),
-            "mean_cor": _numbers(mean_cor, formulas.mean_kme(first, second) ** 2),
-            "mean_adj_beta_2": _numbers(squared, variance**2),
-        }.items():
-            rows[position, name] = (*sides, in_test[position])
-        at_beta_1 = [sides[position] for sides in linear_sides]
-        for name, left in {
-            "cor_kim_beta_1": _cor_kim(*at_beta_1),
-            "cor_adj_beta_1": _cor_adj(*at_beta_1),
-            "cor_kme_all": cor_kme(*({"kme": each[:, position]} for each in every)),
-            "cor_cor": formulas.PairCorrelationOf("cor")(first, second),
-        }.items():
-            rows[position, name] = (*_numbers(left, cor_kme(first, second)), in_both[position])
-    return rows
-
-
-def _separability(modules: Modules, network: CorrelationNetwork, name: str) -> _Rows:
-    r = measures.eigengene_correlations(network.profiles, modules)
-    average = average_separability(network, modules)
-    share = measures.factorizabilities(network.profiles, modules)
-    closeness = np.where(np.isnan(r + average) | np.eye(len(r), dtype=bool), -1, np.abs(r))
-    rows: _Rows = {}
-    for position in np.flatnonzero(modules.sizes >= _FEWEST_GENES).tolist():
-        other = closeness[position].argmax()
-        if closeness[position, other] >= 0:
-            predicted = 1 - network.adjacency(r[position, [other]])[0]
-            sides = _numbers(average[position, other], predicted)
-            rows[position, name] = (*sides, min(share[position], share[other]))
-    return rows
-
-
-def _correlation_network(sets: GeneSets) -> CorrelationNetwork:
-    assert isinstance(sets.network, CorrelationNetwork)
-    return sets.network
-
-
-def _factorizabilities(modules: Modules, *sets: GeneSets) -> tuple[Floats, Floats]:
-    """In the test, and the lesser of the two sets'."""
-    profiles = [_correlation_network(each).profiles for each in sets]
-    reference, test = (measures.factorizabilities(each, modules) for each in profiles)
-    return test, np.minimum(reference, test)
-
-
-def _numbers(left: Any, right: Any) -> _Sides:
-    return float(left), float(right), abs(float(left) - float(right))
-
-
-def _rms(values: Floats) -> float:
-    return float(np.sqrt(np.mean(values * values)))
-
-
-def _fit_adjacency(sets: GeneSets, position: int, factors: Floats) -> _Sides:
-    network, genes = sets.network, sets.members[position]
-    order = network.quickest_order(genes)
-    return _fit(network.pairs(genes[order], np.float64), network.adjacencies, factors[order])
-
-
-def _fit(pairs: Pairs, derive: Callable[[Any], Any], factors: Floats) -> _Sides:
-    """Root mean squares over the pairs: of a matrix, of factor × factor, and of the difference."""
-    squares = products = 0.0
-    for rows, columns, values in pairs.tiles():
-        matrix = derive(values)
-        if rows == columns:
-            clear_diagonal(matrix)
-        copies = 1 if rows == columns else 2
-        squares += copies * (matrix * matrix).sum()
-        products += copies * (factors[rows] @ (matrix @ factors[columns]))
-    predicted = (factors @ factors) ** 2 - (factors**4).sum()
-    sums = np.array([squares, predicted, squares - 2 * products + predicted])
-    left, right, error = np.sqrt(np.maximum(sums, 0) / (pairs.size * (pairs.size - 1))).tolist()
-    return left, right, error

@@ -9,11 +9,10 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from modpres_widgets.data.errors import InputError
-from modpres_widgets.data.files import existing_file
 from modpres_widgets.data.ids import as_ids, as_text, listed, natural_key
 from modpres_widgets.data.mismatch import explain_mismatch
 from modpres_widgets.data.numbers import NumberFormat
-from modpres_widgets.data.table import read_table
+from modpres_widgets.data.read_samples import read_samples
 
 _MOST_LEVELS = 8
 # Fewer than among numbers, because "none" and "-" can be groups.
@@ -23,7 +22,7 @@ _MISSING_TEXT = ("", "na", "n/a", "nan", "#n/a", "<na>", "null", ".")
 def traits_by_sample(traits: Any, samples: pd.Index, sample_column: str | None) -> pd.DataFrame:
     """The rows of `traits` for those of `samples` that have one, indexed by their ids."""
     if isinstance(traits, str | PathLike):
-        traits = _read(traits)
+        traits = read_samples(traits, id_column=sample_column)
     if isinstance(traits, pd.Series):
         traits = traits.to_frame("trait" if traits.name is None else traits.name)
     if not isinstance(traits, pd.DataFrame):
@@ -45,11 +44,12 @@ def traits_by_sample(traits: Any, samples: pd.Index, sample_column: str | None) 
     places: list[str | None] = [*table.columns]
     places.insert(len(places) if isinstance(table.index, pd.RangeIndex) else 0, None)
     candidates = {
-        place: _spelled_as(as_ids(table.index if place is None else table[place]), samples)
+        place: as_ids(table.index if place is None else table[place])
         for place in (places if sample_column is None else [sample_column])
     }
-    place = max(candidates, key=lambda each: samples.isin(candidates[each]).sum())
-    ids = candidates[place]
+    wanted = set(_without_zeros(samples))
+    place = max(candidates, key=lambda each: len(wanted & {*_without_zeros(candidates[each])}))
+    ids = _spelled_as(candidates[place], samples)
     if not ids.isin(samples).any():
         sides = {"the traits": ids, "the data": samples}
         raise InputError(
@@ -64,22 +64,16 @@ def traits_by_sample(traits: Any, samples: pd.Index, sample_column: str | None) 
     return table
 
 
-def _read(path: Any) -> pd.DataFrame:
-    options: dict[str, Any] = dict.fromkeys(["id_column", "header_line", "sheet"])
-    table = read_table(existing_file(path), encoding="utf-8", all_text=True, **options)
-    return table.cells.reset_index(drop=not table.has_ids, allow_duplicates=True)
+def _without_zeros(ids: pd.Index) -> list[str]:
+    return [name.lstrip("0") or "0" if name.isdecimal() else name for name in ids.tolist()]
 
 
 def _spelled_as(ids: pd.Index, samples: pd.Index) -> pd.Index:
     """`ids` with the leading zeros of `samples`, which reading them as numbers drops."""
-
-    def bare(names: pd.Index) -> pd.Index:
-        return names.str.replace(r"^0+(?=[0-9]+$)", "", regex=True)
-
-    if bare(samples).has_duplicates or bare(ids.unique()).has_duplicates:
-        return ids
-    found = bare(samples).get_indexer(bare(ids))
-    return ids.where(found < 0, samples[found])
+    spelling, bare = dict(zip(_without_zeros(samples), samples, strict=True)), _without_zeros(ids)
+    if len(spelling) < len(samples) or len(set(bare)) < ids.nunique():
+        return ids  # the zeros tell ids apart
+    return as_ids(map(spelling.get, bare, ids))
 
 
 def as_numbers(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -111,9 +105,7 @@ def _coded(name: str, values: pd.Series) -> dict[str, Any] | str:
         return "it has no values for these samples"
     if folded[known].isin(["true", "false"]).all():
         return {name: folded.map({"true": 1.0, "false": 0.0})}
-    # A comma that is not followed by three digits cannot be a separator of thousands.
-    comma = text.str.fullmatch(r"[-+−]?\d+,(\d{1,2}|\d{4,})").any()
-    numbers, is_word = NumberFormat("," if comma else ".").read_column(text)
+    numbers, is_word = NumberFormat().read_column(text)
     words = text[is_word].unique()
     if not len(words):
         return {name: numbers}

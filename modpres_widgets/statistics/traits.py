@@ -14,6 +14,7 @@ from modpres_widgets.statistics import module_measures as measures
 from modpres_widgets.statistics.preservation import Preservation
 from modpres_widgets.statistics.significance import fdr
 from modpres_widgets.statistics.trait_table import as_numbers, traits_by_sample
+from modpres_widgets.work import Memo
 
 _FEWEST_SAMPLES = 3
 _VALUES = ("correlation", "n_samples", "p_value", "fdr")
@@ -31,9 +32,9 @@ class TraitCorrelation(Displayed):
     Parameters
     ----------
     traits
-        A file or a table with a row for each sample, matched by id. Text with two values becomes
-        one trait, such as "sex (M vs F)", and with up to eight, one for each against the rest.
-        `skipped` names the other columns, each with its reason.
+        A file, as for `read_samples`, or a table with a row for each sample, matched by id. Text
+        with two values becomes one trait, such as "sex (M vs F)", and with up to eight, one for
+        each against the rest. `skipped` names the other columns, each with its reason.
     test_traits
         The test's own table, where the same sample id means different samples in the two sets.
     sample_column
@@ -77,6 +78,7 @@ class TraitCorrelation(Displayed):
         # Coded together, so that a text trait has the same contrast in both sets.
         rows = [part.reindex(ids) for part, ids in zip(parts, samples.values(), strict=True)]
         self.traits, self.skipped = as_numbers(_stacked(rows))
+        self._memo = Memo()
         if self.traits.columns.empty:
             reasons = "".join(f" {name}: {why}." for name, why in list(self.skipped.items())[:5])
             raise InputError(f"None of the traits can be correlated.{reasons}")
@@ -92,9 +94,12 @@ class TraitCorrelation(Displayed):
         check_choice("value", value, _VALUES)
         index, columns = measures.module_index(self.study.modules), self.traits.columns
         values = self._in_set(data)[value].to_numpy().reshape(len(index), len(columns))
-        return pd.DataFrame(values, index, columns.rename("trait"))
+        return pd.DataFrame(values, index, columns.rename("trait"), copy=True)
 
     def _in_set(self, data: str) -> pd.DataFrame:
+        return self._memo.recall(data, lambda: self._correlate(data))
+
+    def _correlate(self, data: str) -> pd.DataFrame:
         from scipy.special import stdtr
 
         modules, traits = self.study.modules, self.traits.loc[data]

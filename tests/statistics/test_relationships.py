@@ -7,13 +7,14 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 
 import modpres_widgets as mp
-from modpres_widgets.statistics import relationships as relationships_module
+from modpres_widgets.statistics import approximations
 from modpres_widgets.statistics.relationships import RELATIONSHIPS
 from tests.statistics.analysis_data import (
     SETS,
     awkward_study,
     correlations,
     forbid,
+    from_r,
     matrix_study,
     r_study,
 )
@@ -123,9 +124,15 @@ def test_adjacency_matrices_have_the_general_ones(convert):
     assert "cor.adj ≈ cor.kIM" in repr(relationships)
 
 
+def test_one_relationship_alone_equals_its_rows():
+    for name, rows in mp.Relationships(r_study()).table.groupby("relationship"):
+        alone = mp.Relationships(r_study().at(labels=from_r("labels")["reference"])).of(name)
+        pd.testing.assert_frame_equal(alone, rows.reset_index(drop=True))
+
+
 def test_a_new_beta_moves_only_what_depends_on_it(monkeypatch):
     before = mp.Relationships(r_study()).table
-    forbid(monkeypatch, relationships_module, "_free_of_beta")
+    forbid(monkeypatch, approximations, "Adjacency")  # made only for the rows at β = 1
     moved = mp.Relationships(r_study().at(beta=2)).table["left"] != before["left"]
     assert moved[before["relationship"] == "mean_adj"].all()
     assert not moved[before["relationship"] == "cor_cor"].any()
