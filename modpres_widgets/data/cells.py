@@ -1,6 +1,7 @@
 """Parting a table's columns into measurements and text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,15 @@ class Cells:
     def column_noun(self) -> str:
         return "sample" if self.genes_in_rows else "gene"
 
-    @property
+    @cached_property
     def is_numeric(self) -> Mask:
-        return np.array([dtype.kind in "iuf" for dtype in self.table.dtypes.tolist()], dtype=bool)
+        dtypes = self.table.dtypes.tolist()
+        is_number = {dtype: dtype.kind in "iuf" for dtype in set(dtypes)}
+        return np.array(list(map(is_number.get, dtypes)), dtype=bool)
 
     def measurement_columns(self, rows: Mask) -> Mask:
         """The columns that hold numbers, or that should, judging by their neighbours."""
-        measured, names = self.is_numeric, self.table.columns
+        measured, names = self.is_numeric.copy(), self.table.columns
         if measured.all():
             return measured
         is_aside = names_annotation if self.genes_in_rows else names_trait

@@ -96,7 +96,8 @@ def require_orientation(tidy: Tidy) -> None:
     if tidy.orientation.is_guess:
         rows, columns = tidy.table.index, tidy.table.columns
         raise InputError(
-            f"{tidy.source.name} may be transposed: it has {len(rows):,} rows, such as {rows[0]!r}, "
-            f"and {len(columns):,} columns, such as {columns[-1]!r}. Say where the genes are with "
-            "genes_in='rows' or genes_in='columns', as in as_expression(table, genes_in='rows')."
+            f"{tidy.source.name} may be transposed: it has {len(rows):,} rows, such as "
+            f"{rows[0]!r}, and {len(columns):,} columns, such as {columns[-1]!r}. Say where the "
+            "genes are with genes_in='rows' or 'columns', as in "
+            "as_expression(table, genes_in='rows')."
         )

@@ -45,12 +45,12 @@ def _uncompressed(file: Path) -> Path:
 
 
 def stem_of(file: Path) -> str:
-    """ "female" for female.csv.gz."""
+    """For female.csv.gz, "female"."""
     return _uncompressed(file).stem
 
 
 def format_of(file: Path) -> str:
-    """ ".csv" for female.CSV.gz."""
+    """For female.CSV.gz, ".csv"."""
     return _uncompressed(file).suffix.lower()
 
 
@@ -76,7 +76,7 @@ def open_lines(
         raise InputError(
             f"{file.name} is not {encoding} text. Pass its encoding: encoding='cp1252' for a CSV "
             "file from Excel on Windows, encoding='utf-16' for Excel's Unicode text. Save an old "
-            "binary .xls workbook as .xlsx, and give a compressed file its .gz, .bz2 or .zip ending."
+            "binary .xls workbook as .xlsx, and give a compressed file its .gz or .zip ending."
         ) from error
     except PermissionError as error:
         raise InputError(f"{file.name} may not be read. Is it open in Excel?") from error
@@ -128,7 +128,9 @@ def _sheet_lines(
     for page in sheets.values():
         page.reset_dimensions()  # some programs state a wrong size, which would cut the table
     if sheet is None:
-        chosen = [title for title, page in sheets.items() if _holds_table(page)] or [*sheets][:1]
+        chosen = [
+            title for title, page in sheets.items() if len(sheets) == 1 or _holds_table(page)
+        ] or [*sheets][:1]
     else:
         chosen = [title for number, title in enumerate(sheets) if sheet in (number, title)]
     if len(chosen) != 1:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.data.ids import counted, listed
+from modpres_widgets.data.ids import as_ids, counted, listed
+from modpres_widgets.data.labels import doubt_spellings
 from modpres_widgets.data.mismatch import UNMAPPED, explain_mismatch
 from modpres_widgets.data.modules import unassigned_labels
 
@@ -23,7 +24,7 @@ _POOR_MATCH = 0.5
 
 @dataclass(frozen=True)
 class Finding:
-    """A "warning" may change the result; a "note" only describes the input. `text` is plain text."""
+    """A "warning" may change the result; a "note" only describes the input."""
 
     level: Literal["warning", "note"]
     topic: str
@@ -91,6 +92,12 @@ def _about_labels(data: Matched) -> Iterator[Finding]:
         )
 
     outside = unassigned_labels(pd.Index(labels.unique()), data.unassigned)
+    if data.unassigned is not None and not outside and np.size(data.unassigned):
+        text = (
+            f"unassigned={data.unassigned!r} is none of the labels ({listed(modules.names)}), so "
+            "each of them is a module."
+        )
+        yield Finding("warning", "unassigned", text)
     unlisted = data.genes[~data.genes.isin(ids)]
     yield Finding(
         "note",
@@ -115,10 +122,8 @@ def _about_labels(data: Matched) -> Iterator[Finding]:
             f"{counted(len(repeated), 'gene')} with several labels ({listed(repeated, 3)}): each "
             "counts in all of its modules.",
         )
-    spellings = pd.Index(modules.names)
-    if len(alike := spellings[spellings.str.lower().duplicated(keep=False)]):
-        text = f"{listed(alike)} differ only in case, and count as different modules."
-        yield Finding("warning", "labels", text)
+    if doubt := doubt_spellings(as_ids(modules.names)):
+        yield Finding("warning", "labels", doubt)
 
 
 def about_values(data: Matched) -> list[Finding]:

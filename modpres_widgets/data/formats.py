@@ -63,7 +63,7 @@ def _gct_table(lines: NumberedLines, name: str) -> Framed:
     if len(sizes) not in (2, 4) or not all(map(str.isdecimal, sizes)):
         raise InputError(f"{name}, line 2: a GCT file must give its numbers of rows and columns.")
     # Version 1.2 has one annotation column; 1.3 counts them, and its rows of sample traits.
-    genes, samples, annotation_columns, trait_rows = map(int, [*sizes, 1, 0][:4])
+    genes, samples, annotation_columns, trait_rows = map(int, [*sizes, "1", "0"][:4])
     check_shape(name, genes, samples)
     table = chain(islice(lines, 1), islice(lines, trait_rows, None))
     return Framed(table, "GCT", (genes, samples), annotation_columns)

@@ -42,7 +42,7 @@ def open_h5ad(file: Path) -> Any:
 
 def from_anndata(data: Any, name: str, layer: str | None, samples: Any, genes: Any) -> pd.DataFrame:
     """The chosen part of an AnnData. It is chosen first, since the whole may not fit when dense."""
-    if layer is None and data.X is None or layer is not None and layer not in data.layers:
+    if (layer is None and data.X is None) or (layer is not None and layer not in data.layers):
         raise InputError(
             f"Choose a layer of {name} with layer=. It has {listed(data.layers) or 'none'}."
         )

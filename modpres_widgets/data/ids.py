@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any
@@ -10,13 +11,15 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+_TEXT = pd.Index([], dtype=str).dtype
+
 
 def as_text(value: Any) -> str:
     """An id as it was typed: 7.0 is "7", and a missing id is empty."""
     if isinstance(value, str):
-        return value.strip()
+        return unicodedata.normalize("NFC", value).strip()  # macOS keeps accents apart
     if isinstance(value, bytes):
-        return value.decode().strip()
+        return as_text(value.decode(errors="replace"))
     if isinstance(value, tuple):
         return "_".join(map(as_text, value))
     if pd.isna(value) is True:
@@ -31,8 +34,11 @@ def as_text(value: Any) -> str:
 def as_ids(values: Iterable[Any]) -> pd.Index:
     """An index of text ids."""
     items = values.tolist() if isinstance(values, pd.Index | pd.Series) else list(values)
-    convert = str.strip if infer_dtype(items, skipna=False) == "string" else as_text
-    return pd.Index(list(map(convert, items)), dtype=str)
+    is_ascii = infer_dtype(items, skipna=False) == "string" and "".join(items).isascii()
+    ids = list(map(str.strip if is_ascii else as_text, items))
+    if is_ascii and isinstance(values, pd.Index) and values.dtype == _TEXT and ids == items:
+        return values.rename(None)  # keeps its hash table
+    return pd.Index(ids, dtype=str)
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:

@@ -42,6 +42,15 @@ def as_labels(labels: Any) -> pd.Series:
     return text[text.index != ""]
 
 
+def doubt_spellings(names: pd.Index) -> str | None:
+    """A sentence on labels that look like slips for one another, if there are any."""
+    plain = names.str.normalize("NFKC").str.lower().str.rstrip(".,;")
+    alike = names[plain.duplicated(keep=False) & (plain != "")]
+    if alike.empty:
+        return None
+    return f"The labels {listed(alike)} look alike, but count as different modules."
+
+
 def _from_mapping(labels: Mapping[Any, Any]) -> pd.Series:
     are_sets = [is_list_like(value) for value in labels.values()]
     if not any(are_sets):

@@ -14,6 +14,8 @@ from modpres_widgets.data.vocabulary import (
 
 Rows = Sequence[Sequence[str]]
 
+ROW_NAMES = ("", "X", "Unnamed: 0")  # what R and pandas write above their own row names
+
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _FRACTION = re.compile(r"[-+]?\d*([.,])\d+([eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -55,22 +57,27 @@ def usual_width(rows: Rows) -> int:
 
 
 def find_header(rows: Rows, wanted: Sequence[str] = ()) -> int:
-    """The first row that is not a title or a comment. It is the one that names any of `wanted`."""
-    most = sorted(map(filled, rows[-10:]))[-min(len(rows), 2)]
-    full = [
-        number
-        for number, row in enumerate(rows[:-1] or rows)
-        if not row[0].startswith(("# ", "##")) or names_ids(row[0][:8]) and filled(row) >= most
-        if filled(row) >= min(most - 1, 0.7 * most)
-        and (filled(row) > 1 or not row[0] or len(row) == 1 and row[0] in ("x", *wanted))
-    ]
+    """The first row that is no title, comment or group name; or the one that has any of `wanted`."""
+    usual = sorted(map(filled, rows[-10:]))[-min(len(rows), 2)]
+    full = [n for n, row in enumerate(rows[:-1]) if _could_be_header(row, usual, wanted)]
     for number in full[:_TITLE_ROWS]:
         row = rows[number]
         # In a narrow table "Exported on, Monday" is as full as the header.
-        is_labels_header = most <= 3 and any(map(names_ids, row)) and any(map(names_modules, row))
+        is_labels_header = usual <= 3 and any(map(names_ids, row)) and any(map(names_modules, row))
         if is_labels_header or not set(wanted).isdisjoint(row):
             return number
+    starts_with_id_heading = [names_ids(rows[number][0]) for number in full[:3]]
+    if starts_with_id_heading == [False, True, False] and not any(map(is_number, rows[full[1]])):
+        return full[1]
     return full[0] if full else 0
+
+
+def _could_be_header(row: Sequence[str], usual: int, wanted: Sequence[str]) -> bool:
+    if row[0].startswith(("# ", "##")):  # numpy.savetxt comments out its header
+        return filled(row) >= usual > 3 and names_ids(row[0][:10])
+    if filled(row) == 1 and row[0]:  # R's write.table calls a lone vector "x"
+        return len(row) == 1 and usual == 2 and row[0] in ("x", *wanted)
+    return filled(row) >= min(usual - 1, 0.7 * usual)
 
 
 def is_number(cell: str) -> bool:
@@ -117,12 +124,13 @@ def find_id_column(names: Sequence[str], rows: Rows, excluded: Sequence[str] = (
     def could_name_rows(position: int) -> bool:
         return holds_ids(names[position], cells(position))
 
-    first, *others = [p for p, name in enumerate(names) if name not in excluded] or [None]
-    if first is None:
+    eligible = [position for position, name in enumerate(names) if name not in excluded]
+    if not eligible:
         return None
+    first, *others = eligible
     values = cells(first)
     whole = all(map(str.isdecimal, values))
-    if names[first] in ("", "X", "Unnamed: 0"):
+    if names[first] in ROW_NAMES:
         counts_rows = whole and all(int(value) <= 2 * len(rows) for value in values)
         return others[0] if counts_rows and others and could_name_rows(others[0]) else first
     if names_ids(names[first]) or not others or 2 * sum(map(is_number, values)) <= len(values):
@@ -136,14 +144,17 @@ def find_id_column(names: Sequence[str], rows: Rows, excluded: Sequence[str] = (
     return candidates[-1] if candidates and candidates[-1] == others[-1] else [*candidates, None][0]
 
 
-def find_decimal(cells: Sequence[str], delimiter: str) -> str | None:
+def find_decimal(rows: Rows, delimiter: str) -> str | None:
     """The decimal sign, or None if these cells read both ways, as 1.234 may be 1234."""
-    fractions = list(filter(None, map(_FRACTION.fullmatch, cells)))
+    fractions = [found for row in rows for found in map(_FRACTION.fullmatch, row) if found]
     certain = Counter(found[1] for found in fractions if not _MAYBE_THOUSANDS.fullmatch(found[0]))
     if certain:
         return certain.most_common(1)[0][0]
-    if delimiter != ";":
-        return "."
-    points = sum(found[1] == "." for found in fractions)
-    counts = sum(cell.isdecimal() and cell != "0" for cell in cells)
-    return "," if not points else None if counts > 0.1 * points else "."
+    if not any(found[1] == "." for found in fractions):
+        return "," if delimiter == ";" else "."
+    # Three decimals throughout is a format. Beside whole numbers, they may be grouped counts.
+    for column in zip(*rows, strict=False):
+        has_counts = any(cell.isdecimal() and 0 < int(cell) < 1000 for cell in column)
+        if has_counts and any(map(_MAYBE_THOUSANDS.fullmatch, column)):
+            return None
+    return "."

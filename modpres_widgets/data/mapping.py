@@ -23,8 +23,9 @@ _NO_TARGET = ("", "0", "NA", "-", "--", "---")
 def map_genes(data: Any, mapping: Any, *, many_to_one: str = "mean") -> pd.DataFrame | pd.Series:
     """Give an expression table, or labels, other gene ids.
 
-    `mapping` goes from the present ids to the new: a Series or dict, a table or file of two columns,
-    or the name of an annotation column of `data`. A target that is missing, "0" or "---" means none.
+    `mapping` goes from the present ids to the new: a Series or dict, a table or file of two
+    columns, or the name of an annotation column of `data`. A target that is missing, "0" or "---"
+    means none.
 
     In an expression table, a gene with no target or with several is left out. Genes with the same
     target become one by `many_to_one`: their "mean", their "sum" (for counts), the one with the
@@ -61,7 +62,7 @@ def map_genes(data: Any, mapping: Any, *, many_to_one: str = "mean") -> pd.DataF
 def _is_labels(data: Any) -> bool:
     if not isinstance(data, Mapping):
         return isinstance(data, pd.Series)
-    first = next(iter(data.values()), None)
+    first: Any = next(iter(data.values()), None)
     if isinstance(first, Mapping | pd.Series):
         return False
     return not is_list_like(first) or all(isinstance(gene, str) for gene in first)
@@ -138,9 +139,7 @@ def _map_labels(labels: pd.Series, pairs: pd.Series) -> pd.Series:
         is_tied = votes["new"].duplicated(keep=False)
         if is_tied.any():
             tied = votes.loc[is_tied, "new"].unique()
-            warn(
-                f"{counted(len(tied), 'gene')} got labels that disagree, and so none: {listed(tied)}."
-            )
+            warn(f"{counted(len(tied), 'gene')} unassigned by a tie of labels: {listed(tied)}.")
         outside = unassigned_labels(pd.Index(labels.unique()), None)
         votes = votes.assign(module=votes["module"].mask(is_tied, [*outside, ""][0]))
         votes = votes.drop_duplicates("new")

@@ -14,10 +14,11 @@ from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.expression import prepare_table, require_orientation
 from modpres_widgets.data.findings import Finding, about_genes, about_labels, about_values
 from modpres_widgets.data.forms import is_anndata
+from modpres_widgets.data.gather import gather
 from modpres_widgets.data.ids import as_ids, counted, listed
 from modpres_widgets.data.labels import NEEDS_IDS, as_labels
 from modpres_widgets.data.mismatch import explain_mismatch
-from modpres_widgets.data.modules import Modules, match_labels
+from modpres_widgets.data.modules import Modules, find_modules, match_labels
 from modpres_widgets.data.read_labels import read_labels
 from modpres_widgets.data.report import InputReport
 from modpres_widgets.data.usable import Screening, screen
@@ -96,10 +97,7 @@ class Matched:
         is_positional = isinstance(getattr(labels, "index", None), pd.RangeIndex)
         if is_positional and not given.index.isin(side.genes).all():
             raise InputError(f"The {role} are indexed 0, 1, 2, ..., not by gene. {NEEDS_IDS}")
-        if not given.index.isin(self.genes).any():
-            sides = {f"the {role}": given.index, "the data": self.genes}
-            raise InputError(f"No gene of the {role} is in the data. {explain_mismatch(sides)}")
-        return given, match_labels(given, self.genes, unassigned=self.unassigned)
+        return given, find_modules(given, self.genes, self.unassigned, role)
 
 
 def match(
@@ -188,7 +186,9 @@ def _named_labels(labels: Any, data: Any) -> Any:
 def _ids_of(labels: Any) -> pd.Index | None:
     if labels is None:
         return None
-    return labels.genes if isinstance(labels, Modules) else as_labels(labels).index
+    if isinstance(labels, Modules):
+        return labels.genes
+    return as_labels(labels).index
 
 
 def _own_name(data: Any) -> str | None:
@@ -212,8 +212,8 @@ def shared_genes(screenings: Sequence[Screening]) -> pd.Index:
         return genes
     if len(common) < MIN_GENES and first is not last:
         raise InputError(
-            f"{first.name} and {last.name} share {counted(len(common), 'gene') if len(common) else 'no genes'}; "
-            f"at least {MIN_GENES} are needed. "
+            f"{first.name} and {last.name} have {len(common) or 'no'} shared genes, and at least "
+            f"{MIN_GENES} are needed. "
             + explain_mismatch({first.name: first.genes, last.name: last.genes})
         )
     lost = f" The others ({listed(unusable.unique())}) are constant or mostly missing."
@@ -226,6 +226,6 @@ def shared_genes(screenings: Sequence[Screening]) -> pd.Index:
 def _aligned(table: pd.DataFrame, side: Screening, genes: pd.Index) -> pd.DataFrame:
     """A copy in one memory layout, so that sums round alike however the input was arranged."""
     samples = side.samples.difference(side.dropped_samples.index).sort_values().rename("sample")
-    where = np.ix_(table.columns.get_indexer(genes), table.index.get_indexer(samples))
-    values = np.ascontiguousarray(table.to_numpy().T[where])
+    rows, columns = table.columns.get_indexer(genes), table.index.get_indexer(samples)
+    values = gather(table.to_numpy().T, rows, columns, np.float64)
     return pd.DataFrame(values.T, samples, genes, copy=False)

@@ -1,6 +1,6 @@
 """Networks that come as ready adjacency matrices."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from pandas.api.types import is_list_like
 
 from modpres_widgets.data.errors import InputError
+from modpres_widgets.data.gather import gather, strips
 from modpres_widgets.data.ids import as_ids, listed
 from modpres_widgets.data.limits import check_size
 from modpres_widgets.data.match import ROLES, Matched, finish, shared_genes
 from modpres_widgets.data.usable import Screening
 
 _ROUNDING = 1e-5
-_STRIP_VALUES = 1 << 18
 
 
 def match_adjacency(
@@ -121,18 +121,13 @@ class _Square:
 
     def _dense(self, rows: NDArray[np.intp], columns: NDArray[np.intp], genes: pd.Index) -> Any:
         dtype = np.float32 if self.values.dtype == np.float32 else np.float64
-        matrix = np.empty((len(genes), len(genes)), dtype)
-        source = self.values
-        if source.flags.f_contiguous:  # read along memory; an asymmetry is found either way
-            source, rows, columns = source.T, columns, rows
-        for strip in _strips(len(genes)):
-            matrix[strip] = source[rows[strip]].take(columns, axis=1)
+        matrix = gather(self.values, rows, columns, dtype)
         np.fill_diagonal(matrix, 0)
-        for strip in _strips(len(genes)):
+        for strip in strips(*matrix.shape):
             block = matrix[strip]
             for row, column in np.argwhere(_out_of_range(block))[:1]:
                 raise self._range_error(block[row, column], genes[strip][row], genes[column])
-        for strip in _strips(len(genes)):
+        for strip in strips(*matrix.shape):
             upper, lower = matrix[strip, strip.start :], matrix[strip.start :, strip].T
             for row, column in np.argwhere(abs(upper - lower) > _ROUNDING)[:1] + strip.start:
                 raise self._symmetry_error(matrix, row, column, genes)
@@ -172,8 +167,3 @@ class _Square:
 
 def _out_of_range(values: NDArray[np.floating]) -> NDArray[np.bool_]:
     return ~((values >= -_ROUNDING) & (values <= 1 + _ROUNDING))
-
-
-def _strips(size: int) -> Iterator[slice]:
-    height = max(16, _STRIP_VALUES // size)
-    return (slice(start, start + height) for start in range(0, size, height))

@@ -104,11 +104,15 @@ def match_labels(labels: Any, genes: pd.Index, *, unassigned: Any = None) -> Mod
         if labels.genes.equals(genes):
             return labels
         labels, unassigned = labels.labels(), labels.unassigned_name
-    labels, genes = as_labels(labels), as_ids(genes).rename("gene")
+    return find_modules(as_labels(labels), as_ids(genes).rename("gene"), unassigned, "labels")
+
+
+def find_modules(labels: pd.Series, genes: pd.Index, unassigned: Any, role: str) -> Modules:
+    """`match_labels` for labels and genes that are text already."""
     positions = genes.get_indexer(labels.index)
     if (positions < 0).all():
-        sides = {"the labels": labels.index, "the data": genes}
-        raise InputError(f"No labelled gene is in the data. {explain_mismatch(sides)}")
+        sides = {f"the {role}": labels.index, "the data": genes}
+        raise InputError(f"No gene of the {role} is in the data. {explain_mismatch(sides)}")
 
     groups = labels.groupby(labels.to_numpy(), sort=False).indices
     outside = unassigned_labels(pd.Index(sorted(groups)), unassigned)

@@ -10,7 +10,6 @@ from pandas.api.types import is_list_like
 from modpres_widgets.data.annotation import sample_annotation
 from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.expression import as_expression
-from modpres_widgets.data.mapping import map_genes  # noqa: F401
 from modpres_widgets.data.ids import as_ids, counted, listed
 
 
@@ -56,9 +55,10 @@ def _table_and_groups(expression: Any, by: Any) -> tuple[pd.DataFrame, pd.Series
         table = as_expression(expression)
         traits = sample_annotation(table)
         if by not in traits:
+            known = listed(traits.columns, 20) or "none"
             raise InputError(
-                f"The table has no sample column {by!r}; it has {listed(traits.columns, 20) or 'none'}. "
-                "Pass a Series by sample id, such as read_samples(path)[column]."
+                f"The table has no sample column {by!r}; it has {known}. Pass a Series by sample "
+                "id, such as read_samples(path)[column]."
             )
         return table, traits[by]
 
@@ -102,7 +102,7 @@ def log_cpm(counts: Any, *, pseudocount: float = 1.0) -> pd.DataFrame:
     for sample, gene in np.argwhere(values < 0)[:1]:
         raise InputError(
             f"Gene {table.columns[gene]!r} in sample {table.index[sample]!r} is "
-            f"{values[sample, gene]:.4g}. Counts are not negative: is the table already on a log scale?"
+            f"{values[sample, gene]:.4g}. Counts are never negative: is this a log scale?"
         )
     totals = np.nansum(values, axis=1, keepdims=True)
     if len(empty := table.index[totals[:, 0] == 0]):

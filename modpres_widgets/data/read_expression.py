@@ -97,8 +97,8 @@ def _tidy(
     cells, framed, name = table.cells, table.framed, table.source.name
     if not table.has_header:
         raise InputError(
-            f"{name} seems to have no header: line {table.source.row(0).rpartition(' ')[2]} holds "
-            "numbers. Add a row of names, or if these numbers are the names, pass header_line=."
+            f"{table.source.row(0)} holds numbers, so the table seems to have no "
+            "header. Add a row of names, or if these numbers are the names, pass header_line=."
         )
     if not table.has_ids:
         cells.index = as_ids(range(len(cells)))
@@ -106,8 +106,8 @@ def _tidy(
         found = (len(cells), int((cells.columns != "").sum()) - framed.annotation_columns)
         if found != framed.size:
             raise InputError(
-                f"{name} announces {framed.size[0]:,} genes and {framed.size[1]:,} samples, but has "
-                f"{found[0]:,} and {found[1]:,}. It may be truncated; if not, correct its line 2."
+                f"{name} announces {framed.size[0]:,} genes and {framed.size[1]:,} samples, but "
+                f"has {found[0]:,} and {found[1]:,}. It may be truncated; if not, correct line 2."
             )
         if samples is None:
             samples = cells.columns[framed.annotation_columns :][: found[1]]

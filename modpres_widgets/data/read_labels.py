@@ -9,10 +9,12 @@ import pandas as pd
 from modpres_widgets.data import forms, layout
 from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.files import FilePath, existing_file, format_of, open_lines
-from modpres_widgets.data.ids import as_ids, counted, listed
-from modpres_widgets.data.table import find_column, read_table
+from modpres_widgets.data.ids import as_ids, as_text, listed
+from modpres_widgets.data.labels import doubt_spellings
+from modpres_widgets.data.table import find_column, named_rows, read_table
 from modpres_widgets.data.vocabulary import names_ids, names_modules
 
+_WHOLE_AS_FLOAT = r"^-?\d+(\.0+|(\.\d+)?[eE]\+\d+)$"  # 3 is saved as 3.0 once a column has gaps
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "---", ".")
 
 
@@ -69,13 +71,14 @@ def read_labels(
         if column is None
         else find_column(file.name, cells.columns, column)
     )
-    # R and pandas write 3 as "3.0" once a column has gaps.
-    text = as_ids(cells[name]).str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
-    labels = pd.Series(text, index=as_ids(cells.index).rename("gene"), name="module")
-    labels = labels.mask(text.str.lower().isin(_NO_LABEL))
-    if unnamed := int(((labels.index == "") & labels.notna()).sum()):
-        warn(f"{file.name}: left out {counted(unnamed, 'label')} with no gene id.")
-    return labels[labels.index != ""]
+    cells = named_rows(cells[[name]], file.name, "gene")
+    text = as_ids(cells[name]).str.replace(
+        _WHOLE_AS_FLOAT, lambda n: as_text(float(n[0])), regex=True
+    )
+    if doubt := doubt_spellings(text.unique()):
+        warn(f"{file.name}: {doubt}")
+    labels = pd.Series(text, index=cells.index, name="module")
+    return labels.mask(text.str.lower().isin(_NO_LABEL))
 
 
 def _with_gene_ids(cells: pd.DataFrame, has_ids: bool, may_swap: bool, file: Path) -> pd.DataFrame:
@@ -87,7 +90,7 @@ def _with_gene_ids(cells: pd.DataFrame, has_ids: bool, may_swap: bool, file: Pat
         )
     cells = cells.loc[:, (cells.columns != "") | (cells != "").any().to_numpy()]
     if may_swap and cells.shape[1] == 1 and not names_modules(cells.columns[0]):
-        repeats_more = cells.index.nunique() < cells.iloc[:, 0].nunique()
+        repeats_more = 2 * cells.index.nunique() < cells.iloc[:, 0].nunique()
         if names_modules(cells.index.name) or (repeats_more and not names_ids(cells.index.name)):
             return pd.DataFrame({"module": cells.index}, index=cells.iloc[:, 0])
     return cells

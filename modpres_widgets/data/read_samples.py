@@ -11,10 +11,10 @@ from pandas.api.types import is_list_like
 from modpres_widgets.data import forms, layout
 from modpres_widgets.data.errors import InputError, check_choice, warn
 from modpres_widgets.data.files import FilePath, existing_file, format_of, open_lines
-from modpres_widgets.data.ids import as_ids, counted, listed
+from modpres_widgets.data.ids import as_ids, listed
 from modpres_widgets.data.numbers import NumberFormat, is_meant_as_numbers
 from modpres_widgets.data.selection import select_all
-from modpres_widgets.data.table import read_table
+from modpres_widgets.data.table import decimal_sign, named_rows, read_table
 
 _NO_VALUE = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL")
 
@@ -66,10 +66,7 @@ def read_samples(
             cells = table.cells.loc[:, table.cells.columns != ""]
         traits = _typed(cells, file.name, decimal)
 
-    traits = traits.set_axis(as_ids(traits.index).rename("sample"))
-    if unnamed := int((traits.index == "").sum()):
-        warn(f"{file.name}: left out {counted(unnamed, 'row')} with no sample id.")
-        traits = traits[traits.index != ""]
+    traits = named_rows(traits, file.name, "sample")
     if samples is not None:
         traits = traits[select_all(traits.index, samples, "samples", file.name)]
     if len(repeated := traits.index[traits.index.duplicated()].unique()):
@@ -84,8 +81,8 @@ def _typed(cells: pd.DataFrame, name: str, decimal: str | None) -> pd.DataFrame:
     """Each column as numbers if all its cells are, else as text."""
     if len(repeated := cells.columns[cells.columns.duplicated()]):
         raise InputError(f"{name} has several columns called {listed(repeated)}. Rename them.")
-    probe = as_ids(cells.iloc[:200].to_numpy().ravel()).tolist()
-    numbers = NumberFormat(decimal or layout.find_decimal(probe, "\t") or ".", stated=bool(decimal))
+    probe = [as_ids(row).tolist() for row in cells.iloc[:200].to_numpy()]
+    numbers = NumberFormat(decimal or decimal_sign(name, probe, "\t"), stated=bool(decimal))
     columns = {}
     for heading, column in cells.items():
         text = pd.Series(as_ids(column), index=cells.index)

@@ -39,7 +39,7 @@ class InputReport:
     @cached_property
     def sets(self) -> pd.DataFrame:
         """A row for each data set. `missing` is the share of gaps among the values used."""
-        rows = {}
+        rows: dict[str, dict[str, object]] = {}
         for side in self._data.screenings:
             table = self._expression.get(side.name)
             rows[side.name] = {"genes": len(side.genes), "genes_used": len(self._data.genes)}
@@ -92,7 +92,7 @@ class InputReport:
 
     @cached_property
     def outliers(self) -> pd.DataFrame:
-        """Samples far from the rest, with their `distance` as a multiple of the median's. They stay."""
+        """Samples far from the rest, with their `distance` as a multiple of the median's."""
         rows = [
             (name, *entry)
             for name, table in self._expression.items()
@@ -102,7 +102,7 @@ class InputReport:
 
     @cached_property
     def repeated_samples(self) -> pd.DataFrame:
-        """Pairs of samples that seem to be one, in both sets or twice in one, with the `evidence`."""
+        """Pairs of samples that seem to be one, across sets or within, with the `evidence`."""
         return repeated_samples(self._expression)
 
     @property
@@ -133,7 +133,7 @@ class InputReport:
             if gappy := self.sets.at[name, "genes_with_gaps"]:
                 text = (
                     f"{name} has {self.sets.at[name, 'missing']:.1%} missing values, in "
-                    f"{counted(gappy, 'gene')}. A correlation uses the samples that both genes have."
+                    f"{counted(gappy, 'gene')}. A correlation uses the samples both genes have."
                 )
                 findings.append(Finding("note", "missing values", text))
         return sorted(findings, key=lambda finding: finding.level != "warning")
@@ -165,14 +165,15 @@ class InputReport:
         pairs = self.repeated_samples
         within = pairs["data"] == pairs["other_data"]
         for name, samples in pairs[within].groupby("data", sort=False)["other_sample"]:
-            text = f"{name} has {counted(len(samples), 'sample')} copied from another: {listed(samples)}."
+            text = f"In {name}, the values of {listed(samples)} are a copy of another sample's."
             findings.append(Finding("warning", "repeated samples", text))
         for evidence, samples in pairs[~within].groupby("evidence")["sample"]:
             is_copy = evidence == "same values"
+            so = "So" if is_copy else "If they are the same individuals,"
             text = (
                 f"Both sets have {counted(len(samples), 'sample')} with the {evidence}: "
-                f"{listed(samples)}. {'The' if is_copy else 'If they are the same individuals, the'} "
-                "sets are not independent, which overstates preservation."
+                f"{listed(samples)}. {so} the sets are not independent, which overstates "
+                "preservation."
             )
             findings.append(Finding("warning" if is_copy else "note", "repeated samples", text))
         return findings
@@ -190,7 +191,8 @@ class InputReport:
     def _repr_html_(self) -> str:
         items = "".join(f"<li>{escape(line)}</li>" for line in self._lines())
         tables = "".join(
-            f"<details{' open' * (title == 'Data sets')}><summary>{title} ({len(table):,})</summary>"
+            f"<details{' open' * (title == 'Data sets')}>"
+            f"<summary>{title} ({len(table):,})</summary>"
             + table.to_html(
                 index=False, max_rows=5 * _MOST_ROWS, border=0, float_format="{:.3g}".format
             )

@@ -17,7 +17,7 @@ def _probe(table: pd.DataFrame, most_genes: int) -> np.ndarray:
 
 
 def outlying_samples(table: pd.DataFrame) -> pd.Series:
-    """The distance of each outlier from the centre of its set, as a multiple of the median distance.
+    """Each outlier's distance from the centre of its set, as a multiple of the median distance.
 
     Distance is the root mean square of a sample's standardised values. An outlier is at least 1.6
     times as far out as the median sample, and five robust standard deviations beyond it.
@@ -33,7 +33,8 @@ def outlying_samples(table: pd.DataFrame) -> pd.Series:
 
 def repeated_samples(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Pairs of samples with the same values, in one set or two, or with the same id in two."""
-    pairs, first_seen = {}, {}
+    pairs = {}
+    first_seen: dict[int, tuple[str, str]] = {}
     for name, table in tables.items():
         values = table.to_numpy()
         for sample, row in zip(table.index, values, strict=True):

@@ -30,37 +30,37 @@ class Strangers:
 
 
 def among_samples(names: pd.Index, values: NDArray[np.float64], cut_off: Mask) -> Strangers:
-    """Judge the rows of `values`, samples × genes. Text columns part those `cut_off` from the rest."""
-    shapes = pd.Series(list(map(shape_of, names.tolist())))
-    kin = shapes.map(shapes.value_counts()).to_numpy()
-    telling = shapes.map({s: names_annotation(s) for s in shapes.unique()}).to_numpy(dtype=bool)
-    has_number = shapes.str.contains("#").to_numpy(dtype=bool)
-    usual = ~telling if (~telling).sum() >= 2 else np.ones(len(names), dtype=bool)
-    if kin.max() == len(names):
+    """Judge the rows of `values`, samples × genes. Text parts those `cut_off` from the rest."""
+    family, shapes = pd.factorize(np.array(list(map(shape_of, names.tolist())), dtype=object))
+    if len(shapes) == 1:
         return Strangers(*np.zeros((4, len(names)), dtype=bool))
+    has_kin = np.bincount(family)[family] > 1
+    has_number = np.array(["#" in shape for shape in shapes])[family]
+    telling = np.array(list(map(names_annotation, shapes)))[family]
+    telling &= not telling.all()
+    usual = ~telling
+
+    starts = Counter(name[:2] for name in names[has_number & usual].tolist())
+    shares_start = np.array([starts[name[:2]] > 1 for name in names.tolist()])
+    in_line = has_kin | (has_number & usual & shares_start)
+    odd = ~in_line & (in_line[usual].mean() >= 0.7) & (in_line.sum() >= 3)
 
     unlike, alien = _values_out_of_line(values[:, :: max(1, values.shape[1] // _PROBE)], usual)
-    has_normal_kin = (kin > 1) & shapes.isin(shapes[~alien]).to_numpy()
-    starts = Counter(name[:2] for name in names[has_number & usual])
-    in_line = (kin > 1) | (has_number & usual & np.array([starts[n[:2]] > 1 for n in names]))
-    odd = ~in_line & (in_line[usual].mean() >= 0.7) & (in_line.sum() >= 3)
-    odd &= telling | _at_the_edges(~in_line)
-    telling = (
-        telling & (unlike | (kin < 2)) & (~usual | (kin < 2))
-    )  # "Start_1", "Start_2" are samples
-
-    certain = (telling & (odd | unlike)) | (odd & alien)
-    doubtful = telling | (odd & unlike) | ((alien | cut_off) & ~has_normal_kin)
-    return Strangers(certain, doubtful & ~certain, odd & ~has_number & ~doubtful & ~certain, telling)
+    has_normal_kin = has_kin & np.isin(family, family[~alien])
+    lone_telling = telling & ~has_kin  # "Start_1" and "Start_2" may well be samples
+    certain = (lone_telling & (odd | unlike)) | (odd & alien & ~has_number)
+    doubtful = lone_telling | ((telling | odd) & unlike) | ((alien | cut_off) & ~has_normal_kin)
+    oddly_named = odd & ~has_number & _at_the_edges(~in_line)
+    return Strangers(certain, doubtful & ~certain, oddly_named & ~doubtful & ~certain, lone_telling)
 
 
 def _at_the_edges(flagged: Mask) -> Mask:
     """The unbroken runs at either end."""
-    return np.logical_and.accumulate(flagged) | np.logical_and.accumulate(flagged[::-1])[::-1]
+    return (np.cumsum(~flagged) == 0) | (np.cumsum(~flagged[::-1])[::-1] == 0)
 
 
 def _is_whole(values: NDArray[np.float64]) -> Mask:
-    return ~(np.abs(values - np.rint(values)) > 0).any(axis=1)
+    return np.asarray(~(np.abs(values - np.rint(values)) > 0).any(axis=1))
 
 
 def _values_out_of_line(values: NDArray[np.float64], usual: Mask) -> tuple[Mask, Mask]:
@@ -80,9 +80,20 @@ def _values_out_of_line(values: NDArray[np.float64], usual: Mask) -> tuple[Mask,
         alien |= whole if whole[usual].mean() <= 0.5 else ~whole
         alien |= (levels <= 3) & (np.median(levels[usual]) >= 8)
         alien |= (30 * size < usual_size) | ((shift > 5 * usual_spread) & (usual_spread > 0))
+        alien |= (high < np.median(low[usual])) | (low > np.median(high[usual]))
+        alien |= _strays_from_profile(values.clip(low[:, None], high[:, None]), usual)
         unlike |= (shift > usual_spread / 2) | (spread > 4 * usual_spread)
         unlike |= 4 * spread < usual_spread
     return (unlike | alien) & (present > 0), alien & (present > 0)
+
+
+def _strays_from_profile(values: NDArray[np.float64], usual: Mask) -> Mask:
+    """Samples agree on which genes are high and which low, unless the genes were centred."""
+    gapless = np.where(np.isnan(values), np.fmin.reduce(values, axis=1, keepdims=True), values)
+    centred = np.nan_to_num(gapless - gapless.mean(axis=1, keepdims=True))
+    units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-300)
+    agreement = units @ units[usual].mean(axis=0)
+    return (agreement < 0.2) & (np.median(agreement[usual]) > 0.7)
 
 
 def among_genes(names: pd.Index, values: NDArray[np.float64], cut_off: Mask) -> Strangers:

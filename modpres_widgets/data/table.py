@@ -11,13 +11,13 @@ from pathlib import Path
 import pandas as pd
 
 from modpres_widgets.data import layout
-from modpres_widgets.data.errors import InputError, check_choice
+from modpres_widgets.data.errors import InputError, check_choice, warn
 from modpres_widgets.data.files import is_workbook, open_lines
 from modpres_widgets.data.formats import Framed, NumberedLines, unframe
-from modpres_widgets.data.ids import as_ids, listed
+from modpres_widgets.data.ids import as_ids, counted, listed
 from modpres_widgets.data.limits import MAX_LIST_ROWS, check_shape
 from modpres_widgets.data.numbers import NumberFormat
-from modpres_widgets.data.vocabulary import MISSING
+from modpres_widgets.data.vocabulary import MISSING, names_summary
 
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1_000_000
@@ -59,7 +59,7 @@ def read_table(
     text_column: str | None = None,
     all_text: bool = False,
 ) -> Table:
-    """Read a table. `text_column` is a column that the caller wants, so it does not hold the ids."""
+    """Read a table. `text_column` is one that the caller wants, so it does not hold the ids."""
     check_choice("decimal", decimal, [None, ".", ","])
     name, ragged = file.name, is_workbook(file)
     wanted = [str(column) for column in (id_column, text_column) if column is not None]
@@ -90,25 +90,47 @@ def read_table(
         raise InputError(f"{name} has a header and no rows below it. Download or save it again.")
     if len(names) < 2:
         raise InputError(
-            f"{name} has one column, which starts with {listed(names)}. It needs ids and values, "
+            f"{name} has only one column. It needs ids and values, "
             "with tabs, commas, semicolons or spaces between them."
         )
     ids = _id_position(name, names, rows, id_column, text_column, framed)
-    probe = [cell for row in rows for p, cell in enumerate(row[:200]) if p != ids]
-    sign = decimal or ("." if all_text else layout.find_decimal(probe, delimiter))
+    probe = [[cell for p, cell in enumerate(row[:200]) if p != ids] for row in rows]
+    sign = decimal or ("." if all_text else decimal_sign(name, probe, delimiter))
+    long_numbers = any(len(c) > _EXACT_DIGITS and layout.is_number(c) for c in chain(*probe))
+    cells = _parse(body, delimiter, len(names), ids, sign, all_text, long_numbers)
+    if ids is not None:
+        cells.index = as_ids(cells.pop(ids)).rename(names[ids])
+    if ids and names[0] in layout.ROW_NAMES:
+        del cells[0]
+    cells.columns = pd.Index([names[position] for position in cells.columns], dtype=str)
+    source = Source(name, numbers, NumberFormat(sign, stated=decimal is not None))
+    return Table(cells, source, framed, has_header, has_ids=ids is not None)
+
+
+def named_rows(cells: pd.DataFrame, name: str, noun: str) -> pd.DataFrame:
+    """The rows that stand for a gene or a sample: not those without an id, nor a last of totals."""
+    ids = as_ids(cells.index).rename(noun)
+    keep = ids != ""
+    if not keep.any():
+        raise InputError(f"{name} has no {noun} ids. Name their column with id_column=.")
+    if not keep.all():
+        warn(f"{name}: left out {counted(int((~keep).sum()), 'row')} with no {noun} id.")
+    if names_summary(ids[-1]):
+        warn(f"{name}: left out the last row, {ids[-1]!r}, which is no {noun}.")
+        keep[-1] = False
+    return cells.set_axis(ids)[keep]
+
+
+def decimal_sign(name: str, rows: layout.Rows, delimiter: str) -> str:
+    """The decimal sign that these cells use."""
+    sign = layout.find_decimal(rows, delimiter)
     if sign is None:
-        example = next(cell for cell in probe if "." in cell and layout.is_number(cell))
+        example = next(cell for cell in chain(*rows) if "." in cell and layout.is_number(cell))
         raise InputError(
             f"In {name}, the point in {example!r} may mark decimals or thousands. Pass "
             "decimal='.' for decimals, or decimal=',' for thousands."
         )
-    long_numbers = any(len(cell) > _EXACT_DIGITS and layout.is_number(cell) for cell in probe)
-    cells = _parse(body, delimiter, len(names), ids, sign, all_text, long_numbers)
-    if ids is not None:
-        cells.index = as_ids(cells.pop(ids)).rename(names[ids])
-    cells.columns = pd.Index([n for position, n in enumerate(names) if position != ids], dtype=str)
-    source = Source(name, numbers, NumberFormat(sign, stated=decimal is not None))
-    return Table(cells, source, framed, has_header, has_ids=ids is not None)
+    return sign
 
 
 def _starting_at(first: int | None, text: Iterator[str]) -> NumberedLines:
@@ -143,8 +165,7 @@ def _regular_rows(
     for number, line in lines:
         if not line.strip(_NOT_CONTENT):
             continue
-        is_plain = line.count(delimiter) == width - 1 and line.count('"') % 2 == 0
-        if not is_plain or (delimiter == " " and ("  " in line or line != line.strip() + "\n")):
+        if not _is_plain(line, delimiter, width):
             if line.startswith("#"):
                 continue
             rest = (text for _, text in lines)
@@ -159,6 +180,16 @@ def _regular_rows(
             raise InputError(f"{name} is past the limit of {MAX_LIST_ROWS:,} rows. Keep fewer.")
     body.seek(0)
     return body, numbers
+
+
+def _is_plain(line: str, delimiter: str, width: int) -> bool:
+    """Whether counting delimiters is enough to know that the line is one whole row."""
+    if line.count(delimiter) != width - 1:
+        return False
+    if delimiter == " " and ("  " in line or line != line.strip() + "\n"):
+        return False
+    parts = line.split('"')
+    return len(parts) % 2 == 1 and delimiter not in "".join(parts[1::2])
 
 
 def _regular_row(

@@ -119,6 +119,10 @@ class Tidy:
         if (unnamed := rows.kept & (rows.ids == "")).any():
             rows.kept &= ~unnamed
             where = self.source.row(int(unnamed.argmax()))
+            if not rows.kept.any():
+                raise InputError(
+                    f"{where}: the rows have no ids. Name their column with id_column=."
+                )
             self.notes.append(f"{where}: left out {counted(int(unnamed.sum()), 'row')} with no id.")
 
     def _require_some(self, *axes: _Axis) -> None:
@@ -136,12 +140,14 @@ class Tidy:
         ids = axis.kept_ids
         if axis.is_chosen or not (new := ~ids.isin(known)).any():
             return slice(None)
+        is_word = new & ~ids.str.contains(r"\d") if parted is None else new
+        if not is_word.any():
+            return slice(None)
         judge = strangers.among_genes if axis.noun == "gene" else strangers.among_samples
         found = judge(ids, values, np.zeros(len(ids), dtype=bool) if parted is None else parted)
         certain, doubtful = found.certain & new, found.doubtful & new
         if parted is None:  # rows are seldom annotation, and an outlying sample must stay
-            is_word = ~ids.str.contains(r"\d")
-            doubtful = (doubtful & is_word) | (certain & ~found.telling)
+            doubtful = is_word & (doubtful | (certain & ~found.telling))
             certain &= found.telling
         usual = ids[~(certain | doubtful)]
         settle = f"{axis.noun}s= (a list, or a pattern such as {_pattern(usual)!r})"

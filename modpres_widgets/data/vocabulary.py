@@ -2,33 +2,41 @@
 
 import re
 
-MISSING = ("", "NA", "N/A", "NaN", "null", "None", "#N/A", "<NA>", "ND", "n.d.", "n.a.", "-", ".")
-MISSING += ("--", "---", "?", "missing", "Filtered")
+MISSING = ["", "NA", "N/A", "NaN", "null", "None", "#N/A", "<NA>", "ND", "n.d.", "n.a.", "-", "."]
+MISSING += ["--", "---", "?", "missing", "Filtered"]
 MISSING_IN_LOWER_CASE = frozenset(map(str.lower, MISSING))
 
-_GENE_WORDS = frozenset(
+
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_GENE_WORDS = _set_of(
     "gene genes geneid genesymbol genename probe probes probeid probeset probesetid symbol protein "
-    "proteins transcript feature entrez entrezid ensembl uniprot refseq locus orf".split()
+    "proteins transcript feature entrez entrezid ensembl uniprot refseq locus orf"
 )
-_SAMPLE_WORDS = frozenset(
-    "sample samples sampleid patient subject donor individual animal mice barcode".split()
+_SAMPLE_WORDS = _set_of(
+    "sample samples sampleid patient subject donor individual animal mice barcode"
 )
 _ID_WORDS = _GENE_WORDS | _SAMPLE_WORDS | {"id", "ids", "name", "names", "identifier", "accession"}
-_MODULE_WORDS = frozenset(
+_MODULE_WORDS = _set_of(
     "module modules modulecolor modulecolors color colors colour colours cluster clusters label "
-    "labels community geneset pathway attr".split()
+    "labels community geneset pathway attr"
 )
-_ANNOTATION_WORDS = (_ID_WORDS - _SAMPLE_WORDS - {"protein"}) | frozenset(
-    "chr chrom chromosome start end stop position pos loc location strand length width gc band "
-    "cytoband tss biotype description module kme mean means average avg ave median stdev std "
-    "variance deviation coefficient connectivity pvalue pval padj qvalue fdr fc logfc lfc fold "
-    "foldchange basemean score rank peptides coverage mw taxid count".split()
+_ANNOTATION_WORDS = (_ID_WORDS - _SAMPLE_WORDS - {"protein"}) | _set_of(
+    "chr chrom chromosome start end stop position location strand length width "
+    "cytoband tss biotype description module kme mean means average avg median stdev std "
+    "variance deviation coefficient connectivity pvalue pval padj qvalue fdr logfc lfc fold "
+    "foldchange basemean score rank peptides coverage taxid peptide"
 )
 _SUMMARY = (
     r"(grand |col|row)?(totals?|sums?|means?|average|median)|__[a-z_]+"
     r"|n_(unmapped|multimapping|nofeature|ambiguous)"
 )
-_ANNOTATION_NAME = re.compile(rf"{_SUMMARY}|min|max|sd|se|var|cv|p|q|stat|index|n", re.IGNORECASE)
+_ANNOTATION_NAME = re.compile(
+    rf"{_SUMMARY}|min|max|sd|se|lfcse|var|cv|p|q|stat|index|n|pos|gc|(log#?)?fc|mw|aveexpr|counts?",
+    re.IGNORECASE,
+)
 # Whole names only: age-1, Bmi1 and Max are genes.
 _TRAIT_NAME = re.compile(
     rf"{_SUMMARY}|(?-i:RIN|PMI)|(?:(?:body|library|lib|sample|patient|subject|os)[ ._]?)?"
@@ -58,11 +66,11 @@ def names_genes(name: object) -> bool:
 
 
 def names_samples(name: object) -> bool:
-    return _has_word(name, _SAMPLE_WORDS)
+    return _has_word(name, _SAMPLE_WORDS) or str(name).lower() == "mouse"
 
 
 def names_ids(name: object) -> bool:
-    return _has_word(name, _ID_WORDS)
+    return _has_word(name, _ID_WORDS) or names_samples(name)
 
 
 def names_modules(name: object) -> bool:
@@ -77,6 +85,10 @@ def names_annotation(name: str) -> bool:
 def names_trait(name: str) -> bool:
     """Whether this is a property of samples, or a total, and not a gene."""
     return bool(_TRAIT_NAME.fullmatch(name))
+
+
+def names_summary(name: str) -> bool:
+    return bool(re.fullmatch(_SUMMARY, name, re.IGNORECASE))
 
 
 def shape_of(name: str) -> str:
