@@ -77,7 +77,8 @@ def precision_row(name: str, data: Data) -> dict[str, object]:
         "data": name,
         "median SD (%)": np.median(relative),
         "largest SD (%)": relative.max(),
-        "SD / reported error": f"{np.median(honesty):.2f} ({honesty.min():.2f}–{honesty.max():.2f})",
+        "SD / reported error": np.median(honesty),
+        "its range": f"{honesty.min():.2f}–{honesty.max():.2f}",
     }
 
 

@@ -1,6 +1,7 @@
 """Long work: threads, progress and cancelling, shared by every computation."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -90,10 +91,25 @@ def thread_count() -> int:
 
 
 @cache
-def _blas_libraries() -> ThreadpoolController:
+def _blas_libraries(_with_scipy: bool) -> list[Any]:
+    """Searching is slow, so it is repeated only once SciPy has loaded its own BLAS."""
     import numpy  # noqa: F401  (loads the BLAS that is to be found)
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def _blas_threads() -> dict[Any, int]:
+    libraries = _blas_libraries("scipy.linalg._fblas" in sys.modules)
+    return {library: library.num_threads for library in libraries}
+
+
+def _set_blas_threads(counts: dict[Any, int]) -> None:
+    for library, count in counts.items():
+        # From threadpoolctl 3.8, OpenBLAS obeys only the thread that last claimed it.
+        release = getattr(library, "clear_controlling_thread", lambda force: None)
+        release(force=True)
+        library.set_num_threads(count)
+        release(force=True)
 
 
 class _BlasLimit:
@@ -102,30 +118,26 @@ class _BlasLimit:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._holders = 0
-        self._allowed = 1
-        self._limiter: Any = None
+        self._before: dict[Any, int] = {}
 
     def allowed_threads(self) -> int:
         with self._lock:
-            return self._allowed if self._holders else self._read_threads()
-
-    @staticmethod
-    def _read_threads() -> int:
-        counts = [library.num_threads for library in _blas_libraries().lib_controllers]
-        return min(counts, default=os.cpu_count() or 1)
+            counts = self._before if self._holders else _blas_threads()
+        return min(counts.values(), default=os.cpu_count() or 1)
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._holders:
-                self._allowed = self._read_threads()
-                self._limiter = _blas_libraries().limit(limits=1)
+                self._before = _blas_threads()
+            # By every holder, because some libraries keep a limit for each thread.
+            _set_blas_threads(dict.fromkeys(self._before, 1))
             self._holders += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._holders -= 1
             if not self._holders:
-                self._limiter.restore_original_limits()
+                _set_blas_threads(self._before)
 
 
 _blas = _BlasLimit()

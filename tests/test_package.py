@@ -63,3 +63,9 @@ def test_imports_point_up_the_layers():
                     if parts & set(LAYERS[depth + 1 :]) and (node.level != 1):
                         wrong.append((file.name, node.module))
     assert wrong == []
+
+
+def test_the_manual_gives_every_statistic_as_it_is_defined():
+    page = (ROOT / "docs" / "statistics.md").read_text(encoding="utf-8").replace("\\|", "|")
+    for name, row in mp.describe_statistics().iterrows():
+        assert f"| `{name}` | " + " | ".join(row if row["null"] else row[:-1]) + " |" in page

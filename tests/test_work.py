@@ -39,3 +39,22 @@ def test_a_cancelled_study_can_be_finished_later():
     with work.watch(cancelled=lambda: next(checks) > 40), pytest.raises(work.Cancelled):
         _ = study.summary
     assert study.summary.equals(mp.Preservation(*data).summary)
+
+
+def test_the_limit_is_lifted_when_another_thread_is_the_last_to_leave():
+    entered, left = threading.Event(), threading.Event()
+
+    def linger():
+        with work.single_threaded_blas():
+            entered.set()
+            left.wait()
+
+    other = threading.Thread(target=linger)
+    with threadpool_limits(2):
+        with work.single_threaded_blas():
+            other.start()
+            entered.wait()
+        during = blas_threads()
+        left.set()
+        other.join()
+        assert (during, blas_threads()) == (1, 2)

@@ -31,10 +31,6 @@ def clustering(side: Side) -> Floats:
     return side["clustering"]
 
 
-def centrality(side: Side) -> Floats:
-    return side["centrality"]
-
-
 def prop_var_explained(_: Side, test: Side) -> Floats:
     return np.square(test["kme"]).mean(axis=-1)
 
@@ -98,7 +94,7 @@ class GeneCorrelationOf:
 
 @dataclass(frozen=True)
 class AbsoluteCorrelationOf:
-    """For kME, whose sign is arbitrary."""
+    """For what comes from a singular vector, whose sign is arbitrary."""
 
     quantity: str
 

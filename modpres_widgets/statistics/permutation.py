@@ -15,7 +15,6 @@ from modpres_widgets.data.ids import as_text, listed
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.networks import Network
-from modpres_widgets.statistics.definitions import Statistic
 from modpres_widgets.statistics.gene_sets import LARGEST_BLOCK, random_orderings, random_stream
 from modpres_widgets.statistics.measures import (
     ACROSS_SETS,
@@ -27,6 +26,7 @@ from modpres_widgets.statistics.measures import (
 from modpres_widgets.statistics.scores import Scores
 from modpres_widgets.statistics.settings import whole_number
 from modpres_widgets.statistics.significance import check_alternative, fdr, permutation_p
+from modpres_widgets.statistics.statistic import Statistic
 from modpres_widgets.work import Cancelled, progress, run_batches
 
 # Each batch has its own random stream, so no number depends on where or when it is computed.

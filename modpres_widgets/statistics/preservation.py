@@ -178,19 +178,18 @@ class Preservation(Study):
         }
         return pd.DataFrame(columns, rows.index)
 
-    def to_wgcna(self, *, n_resamples: int = 100, cluster_coeff: bool = False) -> pd.DataFrame:
+    def to_wgcna(self, *, n_resamples: int = 100, costly: bool = False) -> pd.DataFrame:
         """One flat table under the column names of R's `modulePreservation`, a row a module.
 
         As in R, the unassigned and random rows ("gold" or "0.1") are included and ranked. Z that
         only a permutation test gives, such as Z.meanMAR.pres, come from `n_resamples`
-        permutations; 0 leaves them out. `cluster_coeff` adds the slow Z.meanClusterCoeff.
+        permutations; 0 leaves them out. `costly` adds those that take far longer:
+        Z.meanClusterCoeff and, for adjacency matrices, Z.propVarExplained and Z.cor.kME.
         """
         from modpres_widgets.statistics.wgcna import wgcna_table
 
-        key = ("wgcna", n_resamples, cluster_coeff)
-        return self._tables.recall(
-            key, lambda: wgcna_table(self, n_resamples, cluster_coeff)
-        ).copy()
+        key = ("wgcna", n_resamples, costly)
+        return self._tables.recall(key, lambda: wgcna_table(self, n_resamples, costly)).copy()
 
     def _display(self) -> tuple[str, pd.DataFrame, Sequence[str]]:
         summary = self.summary
@@ -205,6 +204,7 @@ class Preservation(Study):
             for row in self.controls.dropna(subset="z_summary").itertuples()
         )
         lines = [f"Zsummary of the controls: {controls}. {CONTROLS_EXPLAINED}"] if controls else []
+        lines += [f"Input: {warning}" for warning in self.report.warnings]
         if not summary["note"].any():
             summary = summary.drop(columns="note")
         return title, summary.sort_values("z_summary", ascending=False), lines

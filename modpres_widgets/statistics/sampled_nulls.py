@@ -16,9 +16,9 @@ import numpy as np
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.eigengenes import first_component, kme
 from modpres_widgets.network.networks import Network
-from modpres_widgets.statistics.definitions import Sampled, Statistic
 from modpres_widgets.statistics.gene_sets import random_orderings, random_stream
 from modpres_widgets.statistics.measures import Side, measure
+from modpres_widgets.statistics.statistic import Sampled, Statistic
 from modpres_widgets.work import run_batches
 
 _FIRST_DRAWS = 96

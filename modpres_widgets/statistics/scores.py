@@ -11,18 +11,18 @@ from modpres_widgets.data.errors import InputError
 from modpres_widgets.network.arrays import Floats
 from modpres_widgets.network.profiles import unit_length
 from modpres_widgets.statistics import exact_nulls
-from modpres_widgets.statistics.definitions import (
-    Family,
+from modpres_widgets.statistics.definitions import Family
+from modpres_widgets.statistics.exact_nulls import MatrixSums
+from modpres_widgets.statistics.gene_sets import GeneSets
+from modpres_widgets.statistics.measures import Side
+from modpres_widgets.statistics.sampled_nulls import SampledMoments, sample_moments
+from modpres_widgets.statistics.statistic import (
     GeneCorrelation,
     PairCorrelation,
     PairMean,
     Sampled,
     Statistic,
 )
-from modpres_widgets.statistics.exact_nulls import MatrixSums
-from modpres_widgets.statistics.gene_sets import GeneSets
-from modpres_widgets.statistics.measures import Side
-from modpres_widgets.statistics.sampled_nulls import SampledMoments, sample_moments
 from modpres_widgets.work import Memo, single_threaded_blas
 
 SMALLEST_SCALE = 5

@@ -11,6 +11,7 @@ import pandas as pd
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.match import Matched
 from modpres_widgets.data.modules import Modules
+from modpres_widgets.data.report import InputReport
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.networks import CorrelationNetwork, MatrixNetwork, Network
 from modpres_widgets.network.profiles import Profiles
@@ -133,7 +134,7 @@ class Study(Displayed):
         return self.settings.cutoffs
 
     @property
-    def report(self) -> Any:
+    def report(self) -> InputReport:
         """What was matched, dropped or doubted in the input."""
         return self.data.report
 

@@ -5,11 +5,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from modpres_widgets.network.arrays import Floats
-from modpres_widgets.statistics.definitions import Statistic
 from modpres_widgets.statistics.gene_sets import LARGEST_BLOCK
 from modpres_widgets.statistics.measures import FROM_BLOCK
 from modpres_widgets.statistics.rows import Rows
 from modpres_widgets.statistics.scores import Scores
+from modpres_widgets.statistics.statistic import Null, Statistic
 
 VERDICTS = ("strong", "moderate", "no evidence", "not scored")
 BORDERLINE_ERRORS = 2
@@ -43,7 +43,7 @@ def reason_missing(statistic: Statistic, size: int, observed: float, z: float) -
     if size < statistic.fewest_genes:
         return f"needs {statistic.fewest_genes} genes"
     if np.isfinite(observed):
-        if str(statistic.null) == "permutation test":
+        if type(statistic.null) is Null:
             return "its null needs the permutation test"
         return "random gene sets of this size all score the same"
     if size > LARGEST_BLOCK and FROM_BLOCK & set(statistic.needs):

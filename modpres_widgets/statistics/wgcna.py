@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from modpres_widgets.network.arrays import Floats
-from modpres_widgets.statistics.definitions import Null, Statistic
 from modpres_widgets.statistics.gene_sets import GeneSets
 from modpres_widgets.statistics.measures import FROM_BLOCK
 from modpres_widgets.statistics.overlap import Overlap
@@ -16,6 +15,7 @@ from modpres_widgets.statistics.rows import free_name
 from modpres_widgets.statistics.scores import Scores, group_medians, median_of_known, summary_z
 from modpres_widgets.statistics.settings import whole_number
 from modpres_widgets.statistics.significance import log10_bonferroni, log10_normal_tail
+from modpres_widgets.statistics.statistic import Null, Statistic
 from modpres_widgets.statistics.study import Study
 from modpres_widgets.statistics.summary import ranks
 from modpres_widgets.work import Cancelled
@@ -33,7 +33,7 @@ _OVERLAP_NAMES = {
 }
 
 
-def wgcna_table(study: "Preservation", n_resamples: int, cluster_coeff: bool) -> pd.DataFrame:
+def wgcna_table(study: "Preservation", n_resamples: int, costly: bool) -> pd.DataFrame:
     """See `Preservation.to_wgcna`."""
     whole_number("n_resamples", n_resamples, 0)
     proper, controls = study.rows
@@ -44,7 +44,7 @@ def wgcna_table(study: "Preservation", n_resamples: int, cluster_coeff: bool) ->
 
     columns: dict[str, Floats] = {"moduleSize": sizes}
     for part, suffix in (study, "pres"), (study.quality, "qual"):
-        columns |= _columns(part, suffix, index, n_resamples, cluster_coeff)
+        columns |= _columns(part, suffix, index, n_resamples, costly)
         if study.settings.adjacency is None:
             columns[f"meanKIM.{suffix}"] = columns[f"meanAdj.{suffix}"] * (sizes - 1)
             columns[f"Z.meanKIM.{suffix}"] = columns[f"Z.meanAdj.{suffix}"]
@@ -57,7 +57,7 @@ def wgcna_table(study: "Preservation", n_resamples: int, cluster_coeff: bool) ->
 
 
 def _columns(
-    study: Study, suffix: str, index: pd.Index, n_resamples: int, cluster_coeff: bool
+    study: Study, suffix: str, index: pd.Index, n_resamples: int, costly: bool
 ) -> dict[str, Floats]:
     family = study.scores[0].family
     statistics = [each for each in family.statistics.values() if each.r_name]
@@ -69,7 +69,7 @@ def _columns(
     others = [each for each in statistics if each not in closed]
     together = _all_rows(study)
     observed |= zip(others, together.observed(others).T, strict=True)
-    permuted = [each for each in others if cluster_coeff or not FROM_BLOCK & set(each.needs)]
+    permuted = [each for each in others if costly or not FROM_BLOCK & set(each.needs)]
     if n_resamples:
         test = PermutationTest(together, index, permuted, "greater").extend(n_resamples)
         if test.interrupted:
