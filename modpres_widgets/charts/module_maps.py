@@ -99,9 +99,8 @@ def traits(table: pd.DataFrame, *, names: tuple[str, str] = ("reference", "test"
     For one data set alone, pass only its rows.
     """
     modules, columns = list(dict.fromkeys(table["module"])), list(dict.fromkeys(table["trait"]))
-    sides = {
-        data: name for data, name in zip(_DATA, names, strict=True) if data in set(table["data"])
-    }
+    present = set(table["data"])
+    sides = {data: name for data, name in zip(_DATA, names, strict=True) if data in present}
     depth = max(len(sides), 1)
     row = depth * _places(table["module"], modules) + _places(table["data"], list(sides))
     shape = depth * len(modules), len(columns)

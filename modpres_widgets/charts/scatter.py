@@ -55,7 +55,7 @@ def relationship(
     right: str = "Right side",
     title: str = "Both sides of the approximation",
 ) -> Figure:
-    """The rows of ``Relationships.table`` for one relationship, whose sides have these names."""
+    """``Relationships.of(name)``, whose two sides are called ``left`` and ``right``."""
     known = table[np.isfinite(table[["left", "right"]].to_numpy(float)).all(axis=1)]
     y, x = known["left"].to_numpy(float), known["right"].to_numpy(float)
     summarised = not np.allclose(known["error"], np.abs(x - y))

@@ -53,14 +53,19 @@ def _evidence(context: Context) -> Row:
     study, module = context.scored, context.module
     statistics = study.statistics("summary")
     labels = {name: statistic.label for name, statistic in STATISTICS.items()}
-    genes, symbols = _genes(context).table, context.remember(gene_symbols)
+    measures = ("kme", "kim") if has_expression(context.sources) else ("kim",)
     return Row(
         charts.against_null(statistics[statistics["module"] == module], labels=labels),
-        *(
-            charts.membership(genes, measure, names=study.data.names, symbols=symbols)
-            for measure in (("kme", "kim") if has_expression(context.sources) else ("kim",))
-        ),
+        *(context.remember(_membership, measure) for measure in measures),
     )
+
+
+def _membership(context: Context, measure: str) -> charts.Figure:
+    study = context.scored if measure == "kim" else context.unscored
+    # In a fixed order, so that a new β sends the page only the new kIM.
+    genes = ModuleGenes(study, context.module).table.sort_index()
+    symbols = context.remember(gene_symbols)
+    return charts.membership(genes, measure, names=study.data.names, symbols=symbols)
 
 
 class NetworkPanel(Panel):

@@ -50,8 +50,7 @@ class RelationshipPanel(Panel):
     def render(self, context: Context) -> Sequence[Block]:
         relationships, name = context.analysis(Relationships), context[RELATIONSHIP]
         chosen = RELATIONSHIPS[name if name in relationships.names else relationships.names[0]]
-        table = relationships.table
-        rows = table[table["relationship"] == chosen.name]
+        rows = relationships.of(chosen.name)
         title = f"{chosen.label} (Eq. {chosen.equation})"
         figure = charts.relationship(rows, left=chosen.left, right=chosen.right, title=title)
         frame = rows[[column.name for column in _COLUMNS]]
