@@ -5,6 +5,8 @@ import type { Page } from "./page";
 import { grouped, popover } from "./popover";
 import type { Heading, MenuEntry, Part, Region } from "./types";
 
+const SLOW_MS = 400;
+
 /** What is compared, how the modules fare, and the ways to the input report and the exports. */
 export function header(page: Page, regions: Region[]): Part<void> {
   const { session, modules } = page;
@@ -22,13 +24,20 @@ export function header(page: Page, regions: Region[]): Part<void> {
   const summary = h("div", { class: "mp-summary" }, title, facts, verdicts);
   const actions = h("div", { class: "mp-actions" }, report, exportMenu(page));
   const changed = changeDetector();
+  let slow: number | undefined;
   return {
     el: h("header", { class: "mp-header" }, summary, meter.el, actions),
     update() {
       const { progress, jobs } = session.status;
       const saving = Object.keys(jobs).some((name) => name.startsWith("save "));
       const silent = session.waiting && !session.status.busy;
-      meter.el.hidden = !session.busy && !saving;
+      if (session.busy || saving) {
+        slow ??= setTimeout(() => setAttributes(meter.el, { hidden: false }), SLOW_MS);
+      } else {
+        clearTimeout(slow);
+        slow = undefined;
+        setAttributes(meter.el, { hidden: true });
+      }
       meter.update(
         progress ?? [saving ? "Saving" : silent ? "Waiting for Python" : "Computing", 0, 0],
       );

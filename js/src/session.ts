@@ -1,9 +1,10 @@
 import { download, uniqueId } from "./dom";
 import type { Command, Model, Request, Saved, Slot, Status, Values } from "./types";
 
-// Python holds a poll until the result lands, so the pause between polls can be short.
+// Python holds a poll for a stale result until that lands, so that pause can be short. Other polls
+// are rare, since JupyterLab redraws its toolbars for each.
 const POLL_MS = 25;
-const JOB_POLL_MS = 150;
+const JOB_POLL_MS = 300;
 
 /** The conversation with Python. What was asked for counts as true until it is answered. */
 export class Session {

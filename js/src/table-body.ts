@@ -40,6 +40,7 @@ export class TableBody {
     this.observer.observe(this.el);
     this.el.addEventListener("scroll", () => {
       this.top = this.el.scrollTop;
+      setAttributes(this.el, { "data-scrolled": this.el.scrollLeft > 0 });
       if (this.order.length > ALL_DRAWN_UP_TO) this.draw();
     });
     this.table.addEventListener("keydown", (event) => this.press(event));

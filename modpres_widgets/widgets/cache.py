@@ -8,7 +8,8 @@ from typing import Any
 
 Values = Mapping[str, Any]
 
-RESULTS_PER_FUNCTION = 16
+# Room for every step of the β slider.
+RESULTS_PER_FUNCTION = 40
 
 
 @dataclass(frozen=True, eq=False)

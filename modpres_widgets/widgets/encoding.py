@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from math import isinf
 from typing import Any
 
 import numpy as np
@@ -18,20 +18,24 @@ _SIGNIFICANT_DIGITS = 6
 
 
 def to_json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=_plain)
+    return _JSON.encode(value)
 
 
 def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
 
 
+_JSON = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, default=_plain)
+
+
 def cells(column: pd.Series) -> list[Any]:
     """A column as short JSON values, with null for what is missing or infinite."""
     if column.dtype.kind != "f":
-        values = column.to_numpy(object)
-        unknown = pd.isna(values) | column.isin([np.inf, -np.inf]).to_numpy(bool)
-        return np.where(unknown, None, values).tolist()
-    values = column.to_numpy(float, na_value=np.nan)
+        return [
+            None if missing or (type(value) is float and isinf(value)) else value
+            for value, missing in zip(column.tolist(), pd.isna(column.array).tolist(), strict=True)
+        ]
+    values = np.asarray(column.array, float)
     with np.errstate(all="ignore"):
         scale = 10.0 ** (_SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(values))))
         rounded = np.round(values * scale) / scale
@@ -107,7 +111,7 @@ class Encoder:
         columns = []
         for i, (name, column) in enumerate(declared.items()):
             kind = column.kind or ("module" if name == table.selects else _kind(frame, name))
-            described = asdict(column) | {
+            described = vars(column) | {
                 "name": str(name),
                 "label": column.label or name.replace("_", " "),
                 "kind": kind,
@@ -118,7 +122,7 @@ class Encoder:
                 colours = [module_colour(str(module)) for module in frame[name]]
                 described["colours"] = self.put(f"{place}/{i}/colours", colours)
             columns.append(described)
-        footer = table.footer if table.footer is not None else pd.DataFrame()
+        footer = {} if table.footer is None else table.footer
         return {
             "kind": "table",
             **_heading(table),

@@ -4,7 +4,9 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from itertools import product
 from threading import Condition, Lock
+from time import monotonic
 from typing import Any
 
 from modpres_widgets.widgets.cache import Cache, Values, agrees
@@ -19,7 +21,11 @@ _log = logging.getLogger(__name__)
 
 # Prefetching waits for a pause, so that it never competes with painting the last result.
 _PAUSE_SECONDS = 0.15
-_PREFETCH_STEPS = (1, -1, 2, -2)
+# The nearest steps are always computed ahead, and further ones until this much time has gone.
+_NEAREST_STEPS = 4
+_PREFETCH_SECONDS = 3
+
+_Task = tuple[Context, Panel | None]
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ class Results:
         self._visible = visible
         self._computing = Lock()
         self._worker = Worker(lambda: self._step(background=True) or self._use_pause())
-        self._ahead: Iterator[tuple[Values, Panel | None]] = iter(())
+        self._ahead: Iterator[_Task] = iter(())
         self._closed = False
         context = self.context()
         self.scene: Scene = draw(context, None)
@@ -175,15 +181,23 @@ class Results:
 
         return watch(on_progress=on_progress, cancelled=cancelled)
 
-    def _neighbours(self, values: Values, direction: int) -> Iterator[tuple[Values, Panel | None]]:
-        if self.scene.study is None or self.scene.study.reference.profiles is None:
+    def _neighbours(self, values: Values, direction: int) -> Iterator[_Task]:
+        """Drafts of the nearest steps of the slider, then those in full, then drafts of the rest."""
+        if self.scene.study is None or self.scene.study.network is None:
             return
         slider = BETA if values["tau"] is None else TAU
-        for steps in _PREFETCH_STEPS:
-            value = round(values[slider.name] + direction * steps * slider.step, 6)
-            if slider.low <= value <= slider.high:
-                for panel in (None, *self._visible(values)):
-                    yield {**values, slider.name: value}, panel
+        distances = range(1, round((slider.high - slider.low) / slider.step) + 1)
+        offsets = (sign * n * slider.step for n in distances for sign in (direction, -direction))
+        steps = [round(values[slider.name] + offset, 6) for offset in offsets]
+        steps = [step for step in steps if slider.low <= step <= slider.high]
+        nearest, rest = steps[:_NEAREST_STEPS], steps[_NEAREST_STEPS:]
+        deadline = monotonic() + _PREFETCH_SECONDS
+        plan = [*product(nearest, [True]), *product(nearest, [False]), *product(rest, [True])]
+        for number, (step, draft) in enumerate(plan):
+            if number >= _NEAREST_STEPS and monotonic() > deadline:
+                return
+            for panel in (None, *self._visible(values)):
+                yield self.context({**values, slider.name: step}, draft=draft), panel
 
     def _use_pause(self) -> bool:
         """Complete the drafts and then compute ahead. Say whether new work cut that short."""
@@ -196,8 +210,7 @@ class Results:
             with self._computing, self._watching(context, draft, gives_way=True):
                 self._compute(context, draft)
             return not self._closed
-        for values, panel in ahead:
-            context = self.context(values, draft=True)
+        for context, panel in ahead:
             try:
                 with self._computing, self._watching(context, panel):
                     draw(context, panel)

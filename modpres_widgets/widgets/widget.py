@@ -1,6 +1,7 @@
 """The link between the state and one page: the browser writes requests, Python writes frames."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -18,8 +19,7 @@ from modpres_widgets.widgets.state import State
 STATIC = Path(__file__).parent / "static"
 
 # A quick result goes back with the answer to its request; for a slow one the page polls.
-_WAIT_SECONDS = 0.15
-_POLL_WAIT_SECONDS = 0.05
+_WAIT_SECONDS = 0.2
 
 
 class Computed(traitlets.TraitType):
@@ -118,7 +118,7 @@ class Widget(anywidget.AnyWidget):
 
     def notify_observers(self) -> None:
         # One at a time and afresh, since an observer may itself change the state.
-        for name, trait in self._followed_traits().items():
+        for name, trait in self._followed_traits.items():
             old, new = self._observed[name], trait.read(self)
             if old is not new and old != new:
                 self._observed[name] = new
@@ -148,11 +148,12 @@ class Widget(anywidget.AnyWidget):
             slots = frame_slots(self.state, self.regions, self._answered)
             return slots | {"_menu": to_json(self.menu())}
 
+    @cached_property
     def _followed_traits(self) -> dict[str, Computed]:
         return {name: trait for name, trait in self.traits().items() if isinstance(trait, Computed)}
 
     def _followed(self) -> dict[str, Any]:
-        return {name: trait.read(self) for name, trait in self._followed_traits().items()}
+        return {name: trait.read(self) for name, trait in self._followed_traits.items()}
 
     @traitlets.observe("_request")
     def _answer(self, change: Any) -> None:
@@ -166,8 +167,7 @@ class Widget(anywidget.AnyWidget):
             except InputError as error:
                 state.message = str(error)
         state.collect()
-        asked = any("set" in item for item in fresh)
-        state.results.start(wait=_WAIT_SECONDS if asked else _POLL_WAIT_SECONDS)
+        state.results.start(wait=_WAIT_SECONDS)
         self._answered = self._answered | {page: items[-1]["id"]}
         state.publish()
 

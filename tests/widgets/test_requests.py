@@ -89,7 +89,7 @@ def test_neighbours_are_computed_ahead_once_a_page_is_there(explorer, monkeypatc
     page = FakePage(explorer).send()
     for thread in our_threads():
         thread.join()
-    assert sorted(filter(None, gate.asked)) == [8, 9, 10, 11, 12]
+    assert list(filter(None, gate.asked))[:5] == [10, 11, 9, 12, 8]
     assert page.set(beta=11).settle().beta == 11
     assert gate.asked.count(11) == 1
 
@@ -97,8 +97,8 @@ def test_neighbours_are_computed_ahead_once_a_page_is_there(explorer, monkeypatc
 def test_the_cache_is_bounded(study):
     table = mp.ModuleTable(study)
     sizes = []
-    for beta in range(1, 2 * RESULTS_PER_FUNCTION):
-        table.beta = beta
+    for step in range(1, RESULTS_PER_FUNCTION + 6):
+        table.cutoffs = (0, step)
         sizes.append(len(table.state.results.cache))
     assert sizes[0] < sizes[RESULTS_PER_FUNCTION] == sizes[-1]
 
