@@ -85,7 +85,7 @@ def measure_ours(path: str) -> None:
         "kB": int(status.split("VmHWM:")[1].split()[0]),
         "labels": labels.tolist(),
         "tom_flops": len(tree.genes) ** 3 / np.ptp(reports["Topological overlap"]),
-        "recut": max(seconds(lambda c=change: tree.recut(**c).labels, 3) for change in changes),
+        "recut": max(seconds(lambda c=change: tree.recut(**c).labels) for change in changes),
     }
     print(json.dumps(result))
 

@@ -1,6 +1,6 @@
 """What detection works on: usable genes and samples, sorted by id, so that their order is moot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,10 @@ from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.ids import listed
 from modpres_widgets.data.match import match
 from modpres_widgets.data.matrices import match_adjacency
+from modpres_widgets.detection.expression import Expression
 from modpres_widgets.detection.memory import check_memory
 from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.networks import CorrelationNetwork, MatrixNetwork, Network
-from modpres_widgets.network.profiles import Profiles
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Ids:
 
 def from_expression(
     expression: Any, correlation: str, genes_in: str | None
-) -> tuple[Ids, Profiles]:
+) -> tuple[Ids, Expression]:
     if _is_symmetric(expression):
         raise InputError(
             "This is a symmetric matrix, not a table of samples × genes. To cluster a ready "
@@ -34,13 +34,13 @@ def from_expression(
         )
     data = match(expression, None, None, genes_in=genes_in)
     (table,) = data.tables
-    profiles = Profiles.of(table.to_numpy(), correlation)
-    return Ids(data.genes, data.screenings[0].genes, table.index), profiles
+    values = Expression(np.ascontiguousarray(table.to_numpy().T), correlation)
+    return Ids(data.genes, data.screenings[0].genes, table.index), values
 
 
 def network_of(
-    expression: tuple[Ids, Profiles] | None, kind: Adjacency, matrix: Any, genes: Any
-) -> tuple[Network, Ids, Profiles | None]:
+    expression: tuple[Ids, Expression] | None, kind: Adjacency, matrix: Any, genes: Any
+) -> tuple[Network, Ids, Expression | None]:
     """The network to cluster: the ready `matrix` if there is one, else that of the expression."""
     if matrix is None:
         if expression is None:
@@ -50,22 +50,22 @@ def network_of(
                 "genes= names the rows of adjacency=. To name or choose the genes of expression "
                 "data, use as_expression(data, genes=...)."
             )
-        return CorrelationNetwork(expression[1], kind), *expression
+        return CorrelationNetwork(expression[1].profiles(), kind), *expression
 
     check_memory(min(getattr(matrix, "shape", ()), default=0))  # before the matrix is copied
     data = match_adjacency(matrix, None, None, genes=genes)
-    samples, profiles = pd.Index([]), None
+    samples, values = pd.Index([]), None
     if expression is not None:
-        ids, every_profile = expression
+        ids, whole = expression
         positions = ids.genes.get_indexer(data.genes)
         if len(lacking := data.genes[positions < 0]):
             raise InputError(
                 f"The adjacency's genes {listed(lacking)} are absent from the expression table, or "
                 "constant or mostly missing there. If the matrix has no ids, give them as genes=."
             )
-        samples, profiles = ids.samples, every_profile.take(positions)
+        samples, values = ids.samples, replace(whole, values=whole.values[positions])
     ids = Ids(data.genes, data.screenings[0].genes, samples)
-    return MatrixNetwork(data.matrices[0]), ids, profiles
+    return MatrixNetwork(data.matrices[0]), ids, values
 
 
 def _is_symmetric(table: Any) -> bool:

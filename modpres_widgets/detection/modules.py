@@ -11,6 +11,7 @@ from modpres_widgets.data.errors import InputError, check_choice
 from modpres_widgets.data.ids import counted, listed
 from modpres_widgets.data.modules import Modules, match_labels
 from modpres_widgets.detection.cut_settings import CutSettings
+from modpres_widgets.detection.expression import Expression
 from modpres_widgets.detection.inputs import Ids, from_expression, network_of
 from modpres_widgets.detection.memory import check_memory
 from modpres_widgets.detection.names import UNASSIGNED, colour_names, label_numbers, names_after
@@ -20,8 +21,7 @@ from modpres_widgets.detection.tree import GeneTree
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.arrays import Floats, Positions
-from modpres_widgets.network.eigengenes import eigengene
-from modpres_widgets.network.profiles import Profiles, check_correlation
+from modpres_widgets.network.profiles import check_correlation
 
 _NEEDS_EXPRESSION = "Eigengenes and min_kme need the expression table as well as the adjacency."
 
@@ -32,7 +32,7 @@ class _Source:
 
     tree: GeneTree
     ids: Ids
-    profiles: Profiles | None
+    expression: Expression | None
     adjacency: Adjacency
     correlation: str
     dissimilarity: str
@@ -74,9 +74,9 @@ class ModuleTree(Displayed):
         self.cut_height = height_of_cut(source.tree, cut)
 
         self._members = self._unmerged = cut_branches(source.tree, cut)
-        if source.profiles is not None:
+        if source.expression is not None:
             signed = source.adjacency.signed
-            self._members = refine(self._unmerged, source.profiles, cut, signed=signed)
+            self._members = refine(self._unmerged, source.expression, cut, signed=signed)
         elif cut.min_kme:
             raise InputError(_NEEDS_EXPRESSION)
         self._names = self._names_of(self._members)
@@ -105,10 +105,10 @@ class ModuleTree(Displayed):
     @property
     def eigengenes(self) -> pd.DataFrame:
         """Samples × modules: each module's first principal component, of unit length."""
-        profiles, samples = self._source.profiles, self._source.ids.samples
-        if profiles is None:
+        expression, samples = self._source.expression, self._source.ids.samples
+        if expression is None:
             raise InputError(_NEEDS_EXPRESSION)
-        vectors = [eigengene(profiles.take(members)) for members in self._members]
+        vectors = [expression.eigengene(members) for members in self._members]
         values = np.reshape(vectors, (len(vectors), len(samples))).T
         return pd.DataFrame(values, samples, pd.Index(self._names, name="module", dtype=str))
 
@@ -178,7 +178,7 @@ class ModuleTree(Displayed):
         measure = "topological overlap" if self.dissimilarity == "tom" else "1 − adjacency"
         split = "" if self.cut == "height" else f", split level {self.deep_split}"
         merging = f"merged at {self.merge_height:g}" if self.merge_height else "not merged"
-        if source.profiles is None:
+        if source.expression is None:
             merging = "not merged, for lack of expression data"
         notes = [
             f"{network[0].upper()}{network[1:]}; {measure}; {self.cut} cut at "
@@ -276,7 +276,7 @@ def detect_modules(
         raise InputError(_NEEDS_EXPRESSION)
 
     table = None if expression is None else from_expression(expression, correlation, genes_in)
-    graph, ids, profiles = network_of(table, kind, adjacency, genes)
+    graph, ids, values = network_of(table, kind, adjacency, genes)
     if graph.size <= settings.min_size:
         raise InputError(
             f"There are only {graph.size} genes ({listed(ids.genes, 3)}), too few to divide "
@@ -285,5 +285,5 @@ def detect_modules(
         )
     check_memory(graph.size)
     tree = grow(graph, dissimilarity)
-    source = _Source(tree, ids, profiles, kind, correlation, dissimilarity, adjacency is not None)
+    source = _Source(tree, ids, values, kind, correlation, dissimilarity, adjacency is not None)
     return ModuleTree(source, settings)

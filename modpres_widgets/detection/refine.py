@@ -4,22 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from modpres_widgets.detection.expression import Expression
 from modpres_widgets.network.arrays import Floats, Positions
-from modpres_widgets.network.eigengenes import eigengene, kme
+from modpres_widgets.network.eigengenes import kme
 from modpres_widgets.network.profiles import Profiles, correlate
 
 
-def merge_close(modules: Sequence[Positions], profiles: Profiles, height: float) -> list[Positions]:
+def merge_close(
+    modules: Sequence[Positions], expression: Expression, height: float
+) -> list[Positions]:
     """Cluster the eigengenes on 1 − cor, join what lies under `height`, and repeat until stable."""
     modules = list(modules)
-    vectors = [eigengene(profiles.take(members)) for members in modules]
+    vectors = [expression.eigengene(members) for members in modules]
     while len(modules) > 1:
         groups = _close_groups(np.array(vectors), height)
         if len(groups) == len(modules):
             break
         modules = [np.sort(np.concatenate([modules[i] for i in group])) for group in groups]
         vectors = [
-            vectors[group[0]] if len(group) == 1 else eigengene(profiles.take(members))
+            vectors[group[0]] if len(group) == 1 else expression.eigengene(members)
             for group, members in zip(groups, modules, strict=True)
         ]
     return modules
@@ -38,12 +41,11 @@ def _close_groups(eigengenes: Floats, height: float) -> list[list[int]]:
 
 
 def drop_low_kme(
-    modules: Sequence[Positions], profiles: Profiles, *, min_kme: float, signed: bool
+    modules: Sequence[Positions], expression: Expression, *, min_kme: float, signed: bool
 ) -> list[Positions]:
     """Keep the genes whose kME, or its size in an unsigned network, reaches `min_kme`."""
     kept = []
     for members in modules:
-        own = profiles.take(members)
-        membership = kme(own, eigengene(own))
+        membership = kme(expression.profiles(members), expression.eigengene(members))
         kept.append(members[(membership if signed else np.abs(membership)) >= min_kme])
     return kept

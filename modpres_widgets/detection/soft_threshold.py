@@ -73,7 +73,7 @@ class SoftThreshold(Displayed):
         self.network, self.correlation = usual.network, check_correlation(correlation)
         self.min_fit = check_share("min_fit", min_fit)
         powers = _checked(betas, self.network)
-        _, profiles = from_expression(expression, self.correlation, genes_in)
+        profiles = from_expression(expression, self.correlation, genes_in)[1].profiles()
         if profiles.n_genes < _BINS:
             raise InputError(f"A scale-free fit needs {_BINS} genes, not {profiles.n_genes}.")
 

@@ -1,36 +1,19 @@
-"""From a network to its modules, on plain arrays: what `detect_modules` and resampling share."""
+"""The steps from a network to its modules, on plain arrays."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from modpres_widgets.detection.cut_settings import CutSettings
+from modpres_widgets.detection.expression import Expression
 from modpres_widgets.detection.height_cuts import constant_cut, dynamic_tree_cut
 from modpres_widgets.detection.hybrid_cut import default_cut_height, hybrid_cut
 from modpres_widgets.detection.refine import drop_low_kme, merge_close
 from modpres_widgets.detection.similarity import similarity_matrix
 from modpres_widgets.detection.tree import GeneTree
-from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.network.arrays import Positions
-from modpres_widgets.network.networks import CorrelationNetwork, Network
-from modpres_widgets.network.profiles import Profiles
+from modpres_widgets.network.networks import Network
 from modpres_widgets.work import progress, single_threaded_blas
-
-
-def find_modules(
-    profiles: Profiles, adjacency: Adjacency, settings: Mapping[str, Any]
-) -> list[Positions]:
-    """Each module's genes as ascending positions, the largest module first.
-
-    Of `settings`, such as `labels.attrs["detection"]`, this reads `dissimilarity` and the fields
-    of `CutSettings`; those that are absent keep their defaults.
-    """
-    names = {field.name for field in fields(CutSettings)}
-    cut = CutSettings(**{name: settings[name] for name in names & settings.keys()})
-    tree = grow(CorrelationNetwork(profiles, adjacency), settings.get("dissimilarity", "tom"))
-    return refine(cut_branches(tree, cut), profiles, cut, signed=adjacency.signed)
 
 
 def grow(network: Network, dissimilarity: str) -> GeneTree:
@@ -63,14 +46,14 @@ def cut_branches(tree: GeneTree, settings: CutSettings) -> list[Positions]:
 
 
 def refine(
-    modules: list[Positions], profiles: Profiles, settings: CutSettings, *, signed: bool
+    modules: list[Positions], expression: Expression, settings: CutSettings, *, signed: bool
 ) -> list[Positions]:
     """The modules after merging, and after the removal of genes with low kME."""
     with single_threaded_blas():
         if settings.merge_height:
-            modules = merge_close(modules, profiles, settings.merge_height)
+            modules = merge_close(modules, expression, settings.merge_height)
         if settings.min_kme:
-            modules = drop_low_kme(modules, profiles, min_kme=settings.min_kme, signed=signed)
+            modules = drop_low_kme(modules, expression, min_kme=settings.min_kme, signed=signed)
     return _by_size(members for members in modules if len(members) >= settings.min_size)
 
 

@@ -8,9 +8,6 @@ from threadpoolctl import threadpool_limits
 import modpres_widgets as mp
 from modpres_widgets.data.errors import InputWarning
 from modpres_widgets.detection.names import colour_names
-from modpres_widgets.detection.steps import find_modules
-from modpres_widgets.network.adjacency import Adjacency
-from modpres_widgets.network.profiles import Profiles
 from modpres_widgets.work import Cancelled, watch
 from tests.detection.oracles import example, from_r, partition
 
@@ -112,8 +109,6 @@ def test_labels_carry_the_settings_that_repeat_them(expression):
     for labels in (found.labels, found.unmerged_labels):
         settings = labels.attrs["detection"]
         assert mp.detect_modules(expression, **settings).labels.equals(labels)
-        members = find_modules(Profiles.of(expression), Adjacency.of("signed"), settings)
-        assert {frozenset(expression.columns[each]) for each in members} == partition(labels)
 
 
 def test_eigengenes_are_first_components():
@@ -125,6 +120,20 @@ def test_eigengenes_are_first_components():
         scaled = (genes - genes.mean()) / genes.std()
         first = np.linalg.svd(scaled, full_matrices=False)[0][:, 0]
         np.testing.assert_allclose(eigengene, first * np.sign(first @ scaled.mean(axis=1)), 0, 1e-7)
+
+
+def test_eigengenes_with_gaps_equal_r(tree):
+    expected = from_r("eigengenes_simulated").rename(columns=lambda name: name.removeprefix("ME"))
+    found = tree.recut(merge_height=0).eigengenes
+    np.testing.assert_allclose(found, expected[found.columns], atol=1e-6)
+
+
+def test_a_sample_that_a_whole_module_lacks():
+    expression, _, labels = mp.simulate([120, 40, 8], correlation=0.7, background=0, missing=0.02)
+    expression.loc[expression.index[0], labels == "M2"] = np.nan
+    found = mp.detect_modules(expression, min_size=6)
+    assert partition(found.labels) == partition(labels)
+    assert np.isfinite(found.eigengenes).all(axis=None)
 
 
 def test_low_kme_genes_are_unassigned():

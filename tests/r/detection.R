@@ -64,7 +64,9 @@ save_table(cbind(
   spearman = detect(few, overlap(abs(cor(few, method = "spearman"))^6), 15),
   adjacency = detect(few, 1 - adjacency(few, power = 3), 15)
 ), "modules_t_cell")
-save_table(detect(simulated, overlap(adjacency(simulated, power = 6)), 15), "modules_simulated")
+found <- detect(simulated, overlap(adjacency(simulated, power = 6)), 15)
+save_table(found, "modules_simulated")
+save_table(round(moduleEigengenes(simulated, found$cut)$eigengenes, 8), "eigengenes_simulated")
 
 fits <- lapply(c("unsigned", "signed", "signed hybrid"), function(network) {
   capture.output(fit <- pickSoftThreshold(simulated, powerVector = c(1, 2, 3.5, 6, 12, 20), networkType = network))
