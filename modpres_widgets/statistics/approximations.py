@@ -15,7 +15,7 @@ from modpres_widgets.statistics.gene_sets import GeneSets
 from modpres_widgets.statistics.measures import Side
 from modpres_widgets.statistics.preservation import Preservation
 from modpres_widgets.statistics.separability import average_separability
-from modpres_widgets.work import Memo, checkpoint
+from modpres_widgets.work import Memo, checkpoint, single_threaded_blas
 
 FEWEST_GENES = 3
 
@@ -43,7 +43,8 @@ def of_adjacencies(study: Preservation) -> Rows:
             # A gene's adjacency to the eigengene: |kME|^β in an unsigned network.
             before, after = (study.test.adjacency(kme[position]) for kme in _own_kme(study))
             factors[1].append(after)
-        product, fits = _fit(_pairs(study, position), derive, factors)
+        with single_threaded_blas():
+            product, fits = _fit(_pairs(study, position), derive, factors)
         second = second | {"adj_product": product}
         cor_kim, cor_adj = _cor_kim(first, second), _cor_adj(first, second)
         shares = [float(1 - measures.ratio(error, left) ** 2) for (left, _, error), *_ in fits]

@@ -18,7 +18,7 @@ from modpres_widgets.network.sweep import sweep
 from modpres_widgets.network.tiles import Pairs
 from modpres_widgets.statistics.gene_sets import GeneSets
 from modpres_widgets.statistics.preservation import Preservation
-from modpres_widgets.work import Memo, checkpoint
+from modpres_widgets.work import Memo, run_batches
 
 DATA_SETS = ("reference", "test")
 
@@ -79,10 +79,11 @@ def module_eigengenes(profiles: Profiles, modules: Modules) -> Floats:
 
     def compute() -> Floats:
         vectors = np.full((len(modules), profiles.n_samples), np.nan)
-        for position, genes in enumerate(modules.members):
-            checkpoint()
-            if len(genes) > 1:
-                vectors[position] = eigengene(profiles.take(genes))
+        scored = np.flatnonzero(modules.sizes > 1).tolist()
+        members = [modules.members[position] for position in scored]
+        found = run_batches(lambda whole, genes: eigengene(whole.take(genes)), profiles, members)
+        for position, vector in zip(scored, found, strict=True):
+            vectors[position] = vector
         return vectors
 
     return memo_for(modules, profiles).recall("eigengenes", compute)
@@ -148,7 +149,8 @@ def factorizabilities(profiles: Profiles, modules: Modules) -> Floats:
 
     def compute() -> Floats:
         pairs = zip(modules.members, module_eigengenes(profiles, modules), strict=True)
-        return np.array([of_module(profiles.z[genes], vector) for genes, vector in pairs])
+        complete = profiles.z if profiles.filled is None else profiles.filled
+        return np.array([of_module(complete[genes], vector) for genes, vector in pairs])
 
     return memo_for(modules, profiles).recall("factorizability", compute)
 

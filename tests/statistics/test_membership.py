@@ -69,6 +69,13 @@ def test_awkward_modules_match_brute_force(settings):
     assert ("no links" in table.loc["pair", "note"]) == ("tau" in settings)
 
 
+def test_factorizability_with_gaps_is_of_the_filled_profiles():
+    study = awkward_study()
+    d = np.linalg.svd(study.test.profiles.filled[study.modules["small"]], compute_uv=False)
+    found = mp.Membership(study).table.loc["small", "factorizability_test"]
+    assert found == pytest.approx(d[0] ** 4 / (d**4).sum())
+
+
 def test_one_table_equals_the_reference_of_a_study():
     alone = mp.Membership(from_r("reference"), from_r("labels")["reference"], beta=5)
     reference = mp.Membership(r_study()).reference
