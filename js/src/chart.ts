@@ -23,6 +23,7 @@ export class Chart implements Part<FigureBlock>, Picture {
   private signals: Values = {};
   private width = 0;
   private running = false;
+  private failure = "";
   private block!: FigureBlock;
   readonly el: HTMLElement;
 
@@ -45,7 +46,7 @@ export class Chart implements Part<FigureBlock>, Picture {
     setAttributes(this.el, { "data-name": block.name, "aria-label": block.title });
     setAttributes(this.input.el, { "aria-label": `${block.title}. Arrow keys visit its marks.` });
     setText(this.heading, block.title);
-    setText(this.caption, block.description);
+    setText(this.caption, this.failure || block.description);
     // Until it has a width, which is at once unless the output is hidden.
     if (!this.width) this.page.drawing.add(this);
     else void this.draw();
@@ -91,6 +92,10 @@ export class Chart implements Part<FigureBlock>, Picture {
         this.page.drawing.add(this);
         await this.view?.runAsync();
       }
+    } catch (error) {
+      this.failure = `This figure could not be drawn: ${error}`;
+      setText(this.caption, this.failure);
+      console.error(error);
     } finally {
       this.running = false;
       if (this.page.drawing.delete(this)) this.page.showBusy();
@@ -123,6 +128,7 @@ export class Chart implements Part<FigureBlock>, Picture {
   private embed(spec: TopLevelSpec): void {
     this.view?.finalize();
     this.compiled = compile({ ...spec, width: this.width } as TopLevelSpec).spec;
+    this.failure = "";
     this.signals = {};
     this.tables.clear();
     this.tableChanged = new Map(this.compiled.data?.map(({ name }) => [name, changeDetector()]));
@@ -131,8 +137,8 @@ export class Chart implements Part<FigureBlock>, Picture {
       renderer: this.block.renderer,
       logLevel: Warn,
       hover: true,
-      tooltip: (_: unknown, event: MouseEvent, __: Item, value: unknown) =>
-        this.page.tooltip.show(value, event.clientX, event.clientY),
+      tooltip: (_: unknown, event: MouseEvent | null, __: Item, value: unknown) =>
+        this.page.tooltip.show(value, event?.clientX ?? 0, event?.clientY ?? 0),
     });
     // Vega would set the cursor of the whole page.
     this.view.globalCursor(false);

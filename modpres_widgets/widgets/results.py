@@ -19,8 +19,8 @@ from modpres_widgets.work import Cancelled, watch
 
 _log = logging.getLogger(__name__)
 
-# Prefetching waits for a pause, so that it never competes with painting the last result.
-_PAUSE_SECONDS = 0.15
+# Prefetching waits for a pause, in which the page paints the last result.
+_PAUSE_SECONDS = 0.05
 # The nearest steps are always computed ahead, and further ones until this much time has gone.
 _NEAREST_STEPS = 4
 _PREFETCH_SECONDS = 3
@@ -182,7 +182,7 @@ class Results:
         return watch(on_progress=on_progress, cancelled=cancelled)
 
     def _neighbours(self, values: Values, direction: int) -> Iterator[_Task]:
-        """Drafts of the nearest steps of the slider, then those in full, then drafts of the rest."""
+        """Drafts of the slider's nearest steps, then those in full, then drafts of the rest."""
         if self.scene.study is None or self.scene.study.network is None:
             return
         slider = BETA if values["tau"] is None else TAU
