@@ -1,5 +1,6 @@
 """How soon the explorer answers, in real JupyterLab under Chromium: from a key to a painted frame.
 
+Keys come 200 ms after the last frame, as from someone who looks at each result.
 Run `python -m benchmarks.widgets [liver] [large]`. The browser shares the cores with the kernel.
 """
 
@@ -14,6 +15,7 @@ from tests.browser.harness import Notebook, Widget, start_lab
 
 Row = dict[str, object]
 
+BETA, UP, DOWN = '[name="beta"]', "ArrowRight", "ArrowLeft"
 LIVER = "from benchmarks.common import mouse_liver; study = mp.Preservation(*mouse_liver())"
 LARGE = """
 sizes = [2000, 1500, 1200, 1000, 800, 800] + [500] * 8 + [250] * 14 + [100] * 12
@@ -95,37 +97,47 @@ def _until_idle(notebook: Notebook) -> None:
     )
 
 
+def _stop_prefetching(notebook: Notebook) -> None:
+    notebook.evaluate(
+        "results = explorer.state.results\n"
+        "results._neighbours = lambda *_: iter(()); results.update({})"
+    )
+    _until_idle(notebook)
+    notebook.evaluate("results.cache.clear()")
+
+
 def mouse_liver(notebook: Notebook) -> Iterator[Row]:
     reference_data()
     explorer, first_paint = _open(notebook, LIVER)
     yield _row("first paint, with the imports and the statistics", first_paint, "complete", 3000)
 
-    def breathe() -> None:
-        notebook.page.wait_for_timeout(60)
+    def laps(target: str, keys: list[str], pause_ms: int = 200) -> list[Row]:
+        return _laps(explorer, target, keys, lambda: notebook.page.wait_for_timeout(pause_ms))
 
-    up, down, beta = "ArrowRight", "ArrowLeft", '[name="beta"]'
-    laps = _laps(explorer, beta, [up] * 11, breathe)
-    yield _row("β, never seen", laps, "complete", 100)
-    laps = _laps(explorer, '[name="cutoff_high"]', [up] * 9, breathe)
-    yield _row("cutoff: table and charts", laps, "first", 50)
-    yield _row("cutoff: Python has it too", laps, "complete", None)
-    laps = _laps(explorer, "table", ["ArrowDown"] * 11, breathe)
-    yield _row("selection: table and charts", laps, "first", 50)
-    yield _row("selection: the module's details too", laps, "complete", None)
-    laps = _laps(explorer, beta, [up] * 7, breathe)
-    yield _row("β, never seen, with details open", laps, "complete", 100)
-    laps = _laps(explorer, beta, [up] * 3 + [down] * 2, lambda: _until_idle(notebook))
-    yield _row("β, prefetched, with details open", laps, "complete", 100)
+    yield _row("β, from the first paint on", laps(BETA, [UP] * 11), "complete", 100)
+    _until_idle(notebook)
+    times = laps('[name="cutoff_high"]', [UP] * 7)
+    yield _row("cutoff: table and charts", times, "first", 50)
+    yield _row("cutoff: Python has it too", times, "complete", None)
+    times = laps("table", ["ArrowDown"] * 7)
+    yield _row("selection: table and charts", times, "first", 50)
+    yield _row("selection: the module's details too", times, "complete", None)
+    _until_idle(notebook)
+    yield _row("β, with details open", laps(BETA, [DOWN] * 9), "complete", 100)
+    explorer.locator("table").first.press("Escape")
+    _stop_prefetching(notebook)
+    yield _row("β, with prefetching off", laps(BETA, [UP] * 7, 60), "complete", None)
 
 
 def large(notebook: Notebook) -> Iterator[Row]:
     explorer, first_paint = _open(notebook, LARGE)
     yield _row("first paint, with the imports and the statistics", first_paint, "complete", None)
-    beta = '[name="beta"]'
-    laps = _laps(explorer, beta, ["ArrowRight"] * 3, lambda: _until_idle(notebook))
+    _until_idle(notebook)
+    laps = _laps(explorer, BETA, [UP, UP, DOWN], lambda: notebook.page.wait_for_timeout(200))
     yield _row("β, prefetched", laps, "complete", 100)
-    laps = _laps(explorer, beta, ["PageUp"] * 4, lambda: None)
-    yield _row("β, never seen", laps, "complete", 2000)
+    _stop_prefetching(notebook)
+    laps = _laps(explorer, BETA, [UP] * 3, lambda: None)
+    yield _row("β, not prefetched", laps, "complete", 2000)
     yield _row("longest stall of the page meanwhile", laps, "stall", None)
 
 

@@ -1,5 +1,15 @@
 import { Chart } from "./chart";
-import { button, changeDetector, count, download, h, PartList, same, setText } from "./dom";
+import {
+  button,
+  changeDetector,
+  count,
+  download,
+  h,
+  PartList,
+  same,
+  setText,
+  withCommas,
+} from "./dom";
 import type { Page } from "./page";
 import { Table } from "./table";
 import type { Block, GenesBlock, GroupBlock, Heading, Part, TextBlock } from "./types";
@@ -91,7 +101,7 @@ function geneList({ session }: Page): Part<GenesBlock> {
       copy.disabled = save.disabled = !genes.length;
       const more = genes.length - GENES_LISTED;
       list.replaceChildren(...genes.slice(0, GENES_LISTED).map(find));
-      if (more > 0) list.append(`and ${more.toLocaleString("en")} more`);
+      if (more > 0) list.append(`and ${withCommas(more)} more`);
     },
   };
 }

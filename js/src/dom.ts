@@ -98,6 +98,8 @@ export function download(name: string, content: BlobPart): void {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
+export const withCommas = new Intl.NumberFormat("en").format;
+
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${number === 1 ? noun.replace(/s$/, "") : noun}`;
+  return `${withCommas(number)} ${number === 1 ? noun.replace(/s$/, "") : noun}`;
 }

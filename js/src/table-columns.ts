@@ -1,4 +1,4 @@
-import { chip, h } from "./dom";
+import { chip, h, withCommas } from "./dom";
 import { badge, VERDICTS } from "./modules";
 import type { Page } from "./page";
 import type { Cell, Column, TableBlock } from "./types";
@@ -44,7 +44,7 @@ function format({ kind, digits }: Column, value: Cell | undefined): string {
   if (value == null) return "–";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value !== "number" || kind === "text") return String(value);
-  if (kind === "integer") return value.toLocaleString("en");
+  if (kind === "integer") return withCommas(value);
   // A small number keeps its digits, unless it is a Z or the like that is shown to one decimal.
   const tiny = value !== 0 && Math.abs(value) < (kind === "p" ? 0.001 : 10 ** -digits);
   const text =
@@ -83,7 +83,7 @@ export function drawCell(cell: HTMLElement, column: Filled, row: number): void {
 
 /** Measured from the data, since a table that draws only some rows cannot size itself. */
 export function widthOf(column: Filled, font: string, footer: Cell[] = []): number {
-  ruler.font = `600 13px ${font}`;
+  ruler.font = `600 13px ${font || "sans-serif"}`;
   const measure = (text: string) => Math.ceil(ruler.measureText(text).width);
   const heading = (measure(column.label) * 12) / 13 + 10;
   if (column.kind === "bar") return Math.max(heading, column.error ? 104 : 90) + PADDING;

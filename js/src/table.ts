@@ -1,4 +1,4 @@
-import { button, changeDetector, count, h, setAttributes, setText } from "./dom";
+import { button, changeDetector, count, h, setAttributes, setText, withCommas } from "./dom";
 import type { Page } from "./page";
 import { grouped, popover } from "./popover";
 import { TableBody } from "./table-body";
@@ -16,6 +16,7 @@ export class Table implements Part<TableBlock> {
   private block!: TableBlock;
   private columns: Filled[] = [];
   private sort: { name: string; descending: boolean } | undefined;
+  private font = "";
   private toggled = new Map<string, boolean>();
   private dataChanged = changeDetector();
   private headingsChanged = changeDetector();
@@ -63,7 +64,10 @@ export class Table implements Part<TableBlock> {
     const order = arrange(block.length, this.columns, this.filter.value, by, descending);
     const all = count(block.length, block.noun);
     setText(this.title, block.title);
-    setText(this.tally, order.length < block.length ? `${count(order.length, "")}of ${all}` : all);
+    setText(
+      this.tally,
+      order.length < block.length ? `${withCommas(order.length)} of ${all}` : all,
+    );
     setAttributes(this.el, { "data-name": block.name });
     const label = `Filter ${block.noun}`;
     const hidden = block.length < FILTERED_FROM && !this.filter.value;
@@ -72,8 +76,8 @@ export class Table implements Part<TableBlock> {
     if (this.headingsChanged(JSON.stringify(shown.map(({ name, label }) => [name, label])))) {
       this.body.headings.replaceChildren(...shown.map((column) => this.heading(column)));
     }
-    const font = getComputedStyle(this.page.root).fontFamily || "sans-serif";
-    const widths = shown.map((column) => widthOf(column, font, block.footer[column.name]));
+    this.font ||= getComputedStyle(this.page.root).fontFamily;
+    const widths = shown.map((column) => widthOf(column, this.font, block.footer[column.name]));
     // Spare width goes to the bars, or else to all columns alike.
     this.body.table.style.minWidth = `${widths.reduce((sum, width) => sum + width, 0)}px`;
     const stretched = shown.findIndex((column) => column.kind === "bar");

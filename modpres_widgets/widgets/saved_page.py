@@ -1,6 +1,8 @@
 """A view as one HTML file: the bundle, a recording of its results, and a stand-in for Python."""
 
+import gzip
 import json
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import product
@@ -63,14 +65,17 @@ def saved_page(state: State, regions: Sequence[Region], betas: Iterable[float] |
         "panels": {panel.key: recorder.variants(panel) for panel in panels},
         "genes": _gene_index(state, scene, values),
     }
-    names = ("widget.js", "saved-page.js", "widget.css", "THIRD-PARTY-LICENSES.txt")
-    files = {name: (STATIC / name).read_text("utf-8") for name in names}
+    names = ("widget.js", "saved-page.js", "widget.css", "THIRD-PARTY-LICENSES.txt", "page.html")
+    widget, stand_in, style, licences, page = ((STATIC / name).read_text("utf-8") for name in names)
+    content = to_json({"widget": widget, "standIn": stand_in, "recording": recording})
     title = " → ".join(scene.study.data.names) if scene.study else panels[-1].title
-    return Template((STATIC / "page.html").read_text("utf-8")).substitute(
+    return Template(page).substitute(
         title=escape(title),
-        style=files.pop("widget.css"),
-        # No name or label can end the script element without a "<".
-        content=to_json({"files": files, "recording": recording}).replace("<", "\\u003c"),
+        style=style,
+        fallback=scene.study._repr_html_() if scene.study else "",
+        licences=escape(licences),
+        # A quarter of the size, and no name in it can end the script element.
+        content=b64encode(gzip.compress(content.encode(), 6, mtime=0)).decode(),
     )
 
 

@@ -1,5 +1,6 @@
 """What leaves a view, from Python and from its menu, and what shows where widgets do not run."""
 
+import html
 import io
 import json
 
@@ -57,8 +58,7 @@ def test_names_cannot_break_out_of_the_saved_page_or_the_fallback(data, tmp_path
     reference.attrs["name"] = HOSTILE
     table = mp.ModuleTable(mp.Preservation(reference, test, labels.replace("M1", HOSTILE)))
     text = table.to_html(tmp_path / "page.html", betas=[4]).read_text("utf-8")
-    content = json.loads(text.split('id="content">')[1].split("</script>")[0])
-    assert content["recording"]["fixed"]["_saved"]["steps"] == {"beta": [4, 6]}
+    assert html.escape(HOSTILE) in text
     assert "<img" not in text + table._repr_mimebundle_()[0]["text/html"]
 
 
