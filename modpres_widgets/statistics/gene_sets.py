@@ -12,6 +12,7 @@ from modpres_widgets.statistics.measures import (
     FOLLOW_THRESHOLD,
     FROM_BLOCK,
     PRODUCTS,
+    ROW_SUMS,
     Side,
     measure,
     measure_across_sets,
@@ -22,8 +23,8 @@ LARGEST_BLOCK = 5000
 """The most genes for statistics that need a set's whole adjacency matrix, at n³ operations."""
 
 # These are measured again at every β, and float32 tiles give them six digits.
-_SINGLE_PRECISION = {"adj", "adj_squared"}
-# Above this size one set keeps all threads busy; below it, each thread takes a set.
+_LINKS = {"adj", "adj_squared"}
+# Above this size one set keeps all threads busy, and rounding in float32 averages out.
 _LARGE_SET = 1500
 # The smallest sets keep their correlations for the next β, up to this many numbers in all.
 _KEPT_NUMBERS = 8_000_000
@@ -116,13 +117,23 @@ class GeneSets:
         if len(genes) > LARGEST_BLOCK:
             needs = needs - FROM_BLOCK
         partners = (self.reference, [genes]) if self.reference else None
+        # Each quantity always takes the same route, so its last digits never depend on history.
+        links, pairs = needs & _LINKS, needs & {*ROW_SUMS, *PRODUCTS} - _LINKS
+        keep = self.steady.recall(("tiles", index), Memo) if self._keeps_tiles[index] else None
         side: Side = {}
-        if single := needs & _SINGLE_PRECISION:
-            keep = self.steady.recall(("tiles", index), Memo) if self._keeps_tiles[index] else None
-            side |= measure(self.network, genes, [len(genes)], single, keep=keep)[0]
-        if double := needs - _SINGLE_PRECISION:
-            [found] = measure(
-                self.network, genes, [len(genes)], double, partners=partners, dtype=np.float64
-            )
-            side |= found
+        for names, dtype, memo in (
+            (links, np.float32, keep),
+            (pairs, np.float32 if len(genes) > _LARGE_SET else np.float64, None),
+            (needs - links - pairs, np.float64, None),
+        ):
+            if names:
+                side |= measure(
+                    self.network,
+                    genes,
+                    [len(genes)],
+                    names,
+                    partners=partners,
+                    dtype=dtype,
+                    keep=memo,
+                )[0]
         return side

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from modpres_widgets.network.arrays import Floats
 from modpres_widgets.statistics.gene_sets import GeneSets
@@ -42,11 +43,12 @@ def wgcna_table(study: "Preservation", n_resamples: int, costly: bool) -> pd.Dat
     index = pd.Index([*proper.names, *controls.names[:-1], random], name="module")
     sizes = np.array([len(genes) for genes in (*proper.members, *controls.members)])
 
-    columns: dict[str, Floats] = {"moduleSize": sizes}
+    columns: dict[str, ArrayLike] = {"moduleSize": sizes}
     for part, suffix in (study, "pres"), (study.quality, "qual"):
-        columns |= _columns(part, suffix, index, n_resamples, costly)
+        found = _columns(part, suffix, index, n_resamples, costly)
+        columns |= found
         if study.settings.adjacency is None:
-            columns[f"meanKIM.{suffix}"] = columns[f"meanAdj.{suffix}"] * (sizes - 1)
+            columns[f"meanKIM.{suffix}"] = found[f"meanAdj.{suffix}"] * (sizes - 1)
             columns[f"Z.meanKIM.{suffix}"] = columns[f"Z.meanAdj.{suffix}"]
     table = pd.DataFrame(columns, index)
     if study.data.test_modules is not None:
