@@ -67,7 +67,7 @@ class Cells:
             values[:, position], is_text = self.source.numbers.read_column(block.iloc[:, position])
             if is_text.any():
                 row = np.flatnonzero(rows)[is_text.argmax()]
-                raise self._text_error(row, np.flatnonzero(columns)[position])
+                raise self._text_error(int(row), int(np.flatnonzero(columns)[position]))
         return values
 
     def name_cell(self, row: int, column: int) -> str:

@@ -57,7 +57,7 @@ def usual_width(rows: Rows) -> int:
 
 
 def find_header(rows: Rows, wanted: Sequence[str] = ()) -> int:
-    """The first row that is no title, comment or group name; or the one that has any of `wanted`."""
+    """The first row that is no title, comment or group name; or the one with any of `wanted`."""
     usual = sorted(map(filled, rows[-10:]))[-min(len(rows), 2)]
     full = [n for n, row in enumerate(rows[:-1]) if _could_be_header(row, usual, wanted)]
     for number in full[:_TITLE_ROWS]:

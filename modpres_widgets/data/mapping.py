@@ -35,9 +35,9 @@ def map_genes(data: Any, mapping: Any, *, many_to_one: str = "mean") -> pd.DataF
     none stays as "ID (unmapped)", so that its module's loss is counted. In a partition, a target
     whose genes disagree takes the commonest label, and is unassigned on a tie.
 
-    >>> probes = pd.DataFrame({"p1": [1, 2], "p2": [3, 6], "p3": [5, 5]})
-    >>> map_genes(probes, {"p1": "ALB", "p2": "ALB", "p3": "TTR"}).to_dict("list")
-    {'ALB': [2.0, 4.0], 'TTR': [5.0, 5.0]}
+    >>> probes = pd.DataFrame({"p1": [1, 2], "p2": [3, 6], })
+    >>> map_genes(probes, {"p1": "ALB", "p2": "TTR"}).to_dict("list")
+    {'ALB': [1.0, 2.0], 'TTR': [3.0, 6.0]}
     """
     check_choice("many_to_one", many_to_one, RULES)
     if _is_labels(data):

@@ -13,7 +13,7 @@ from modpres_widgets.data.annotation import gene_annotation
 from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.expression import prepare_table, require_orientation
 from modpres_widgets.data.findings import Finding, about_genes, about_labels, about_values
-from modpres_widgets.data.forms import is_anndata
+from modpres_widgets.data.forms import from_table, is_anndata
 from modpres_widgets.data.gather import gather
 from modpres_widgets.data.ids import as_ids, counted, listed
 from modpres_widgets.data.labels import NEEDS_IDS, as_labels
@@ -172,7 +172,8 @@ def _named_labels(labels: Any, data: Any) -> Any:
     if is_anndata(data):
         columns = data.var
     elif isinstance(data, pd.DataFrame):
-        columns = gene_annotation(data)
+        is_own = labels in data.columns
+        columns = from_table(data, "The table", None) if is_own else gene_annotation(data)
     if labels in columns:
         return columns[labels]
     if isinstance(labels, str) and not os.path.exists(os.path.expanduser(labels)):

@@ -54,7 +54,10 @@ class NumberFormat:
 
 
 def is_meant_as_numbers(column: pd.Series) -> bool:
-    """Whether most cells that hold anything hold a number, be it badly written."""
-    cells = map(as_text, column.iloc[:: max(1, len(column) // 200)].tolist())
+    """Whether the cells are numbers, be some badly written or replaced by a word such as "low"."""
+    cells = map(as_text, column.iloc[:: max(1, len(column) // 400)].tolist())
     present = [cell for cell in cells if cell.lower() not in MISSING_IN_LOWER_CASE]
-    return 2 * sum(bool(_MEANT_AS_NUMBER.fullmatch(cell)) for cell in present) >= len(present)
+    words = [cell for cell in present if not _MEANT_AS_NUMBER.fullmatch(cell)]
+    distinct_words = len(set(words))
+    distinct_numbers = len(set(present)) - distinct_words
+    return distinct_numbers >= distinct_words

@@ -112,8 +112,10 @@ def among_genes(names: pd.Index, values: NDArray[np.float64], cut_off: Mask) -> 
             odd |= np.array(
                 [not re.search(r"\d{3}", n) and shape_of(n) != shape for n in names[edges]]
             )
-        if np.mean([bool(_PLAIN_WORDS.fullmatch(name)) for name in names[probe]]) < 0.1:
-            odd |= np.array([bool(_PLAIN_WORDS.fullmatch(name)) for name in names[edges]])
+        wordy = np.mean([bool(_PLAIN_WORDS.fullmatch(name)) for name in names[probe]])
+        least = 0 if wordy < 0.01 else 7  # mouse symbols such as Apoe are short words
+        if wordy < 0.3:
+            odd |= [len(n) >= least and bool(_PLAIN_WORDS.fullmatch(n)) for n in names[edges]]
         if len(block) >= 8 and _is_whole(usual).mean() < 0.1:
             odd |= _is_whole(outer)
     doubtful = cut_off.copy()

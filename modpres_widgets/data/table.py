@@ -22,6 +22,8 @@ from modpres_widgets.data.vocabulary import MISSING, names_summary
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1_000_000
 _EXACT_DIGITS = 15  # beyond these, pandas' quick parser can miss the nearest float
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT_PARSER = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}  # now the default
 _NOT_CONTENT = ' \t\n,;|"`'
 
 
@@ -255,18 +257,22 @@ def _parse(
     exact: bool,
 ) -> pd.DataFrame:
     options = {"sep": delimiter, "header": None, "names": range(width), "skipinitialspace": True}
+    as_text = {"dtype": object, "na_filter": False}
     with body, warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", pd.errors.DtypeWarning
-        )  # such columns are read cell by cell
+        # Columns of mixed types are read cell by cell later.
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         if all_text:
-            return pd.read_csv(body, dtype=object, na_filter=False, **options)
-        return pd.read_csv(
+            return pd.read_csv(body, **as_text, **options)
+        cells = pd.read_csv(
             body,
             converters={} if ids is None else {ids: str},
             na_values=[*MISSING, "nan", "NULL", "n/a", "na"],
             keep_default_na=False,
             decimal=decimal,
-            float_precision="round_trip" if exact else None,
+            **(_EXACT_PARSER if exact else {}),
             **options,
         )
+        if ids is not None and cells[ids].isna().any():  # pandas took a gene called NA for a gap
+            body.seek(0)
+            cells[ids] = pd.read_csv(body, usecols=[ids], **as_text, **options)[ids]
+        return cells

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -95,7 +96,7 @@ class Tidy:
         self._require_some(rows, columns)
         if np.isinf(values).any():
             sample, gene = np.argwhere(np.isinf(values))[0]
-            where = [np.flatnonzero(genes.kept)[gene], np.flatnonzero(samples.kept)[sample]]
+            where = [int(np.flatnonzero(a.kept)[n]) for a, n in [(genes, gene), (samples, sample)]]
             raise InputError(
                 f"{cells.name_cell(*(where if in_rows else where[::-1]))} is infinite, as the "
                 "logarithm of 0 is. Take log(x + 1), or replace it with NA."
@@ -147,8 +148,8 @@ class Tidy:
         found = judge(ids, values, np.zeros(len(ids), dtype=bool) if parted is None else parted)
         certain, doubtful = found.certain & new, found.doubtful & new
         if parted is None:  # rows are seldom annotation, and an outlying sample must stay
-            doubtful = is_word & (doubtful | (certain & ~found.telling))
-            certain &= found.telling
+            sure = certain & (certain & found.telling).any()
+            certain, doubtful = sure, is_word & (doubtful | certain) & ~sure
         usual = ids[~(certain | doubtful)]
         settle = f"{axis.noun}s= (a list, or a pattern such as {_pattern(usual)!r})"
         settle += "" if self.source.lines else " in as_expression()"
@@ -241,6 +242,6 @@ class Tidy:
 
 
 def _pattern(ids: pd.Index) -> str:
-    first, last = (min(ids), max(ids)) if len(ids) else ("", "")
-    shared = next((n for n, (a, b) in enumerate(zip(first, last, strict=False)) if a != b), 0)
-    return f"{first[:shared] or 'S_'}*"
+    """A pattern that fits these ids, by the start that they share."""
+    shared = takewhile(lambda signs: len(set(signs)) == 1, zip(*ids.tolist(), strict=False))
+    return f"{''.join(signs[0] for signs in shared) or 'S_'}*"

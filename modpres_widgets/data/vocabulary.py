@@ -25,7 +25,7 @@ _MODULE_WORDS = _set_of(
 )
 _ANNOTATION_WORDS = (_ID_WORDS - _SAMPLE_WORDS - {"protein"}) | _set_of(
     "chr chrom chromosome start end stop position location strand length width "
-    "cytoband tss biotype description module kme mean means average avg median stdev std "
+    "cytoband cytogenetic tss biotype description module kme mean means average avg median stdev std "
     "variance deviation coefficient connectivity pvalue pval padj qvalue fdr logfc lfc fold "
     "foldchange basemean score rank peptides coverage taxid peptide"
 )
@@ -34,7 +34,8 @@ _SUMMARY = (
     r"|n_(unmapped|multimapping|nofeature|ambiguous)"
 )
 _ANNOTATION_NAME = re.compile(
-    rf"{_SUMMARY}|min|max|sd|se|lfcse|var|cv|p|q|stat|index|n|pos|gc|(log#?)?fc|mw|aveexpr|counts?",
+    rf"{_SUMMARY}|min|max|sd|se|lfcse|var|cv|p|q|stat|index|n"
+    r"|pos|gc|(log#?)?fc|mw|aveexpr|counts?",
     re.IGNORECASE,
 )
 # Whole names only: age-1, Bmi1 and Max are genes.

@@ -168,6 +168,19 @@ def test_annotation_in_a_dataframe_never_becomes_a_sample_or_gene(data):
         match(reference.assign(glucose=np.arange(20)), None, labels)
 
 
+def test_labels_in_a_column_of_the_table(data):
+    reference, test, labels = data
+    table = reference.T.assign(module=labels).reset_index()
+    assert match(table, test, "module").modules.sizes.tolist() == [20, 10]
+
+
+def test_an_outlying_row_stays_a_sample(data):
+    reference, test, labels = data
+    reference.loc["outlier"] = reference.iloc[0] + 100
+    with pytest.warns(mp.InputWarning, match="took 'outlier' as samples"):
+        assert "outlier" in match(reference, test, labels).reference.index
+
+
 def test_a_label_proves_a_gene(data):
     reference, test, labels = data
     sides = [side.rename(columns={"g01": "age"}) for side in (reference, test)]

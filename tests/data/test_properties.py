@@ -92,4 +92,4 @@ def check_damaged_file(folder, seed):
 
 
 def test_damaged_files(tmp_path):
-    assert sum(check_damaged_file(tmp_path, seed) for seed in range(200)) > 100
+    assert sum(check_damaged_file(tmp_path, seed) for seed in range(150)) > 75

@@ -210,6 +210,8 @@ BAD_FILES = {
     "text.csv": (replaced(CELL, ",oops,"), "line 6: gene 'Akc' in sample 'F2_2' is 'oops'"),
     "stray_comma.csv": (replaced(CELL, ',"1,234",'), "line 6.*decimal="),
     "text_sample.csv": (TABLE.assign(F2_3="failed").to_csv(), "'F2_3' is 'failed'"),
+    "mostly_text.csv": (TABLE.assign(pool=[1.5, 2.5] + ["low"] * 38).to_csv(), "'pool' is 'low'"),
+    "quoted_comma.csv": (replaced(f"Akc,{TABLE.iat[4, 0]}", '"Ak,c"'), "12 cells"),
     "infinite.csv": (replaced(CELL, ",-Inf,"), "line 6: gene 'Akc' in sample 'F2_2' is infinite"),
     "twice.csv": (replaced("F2_2", "F2_1"), "several samples called 'F2_1'"),
     "nameless.csv": (replaced("F2_2", ""), "after 'F2_1' has values but no name"),

@@ -33,6 +33,10 @@ def test_an_outlying_sample_is_named_and_kept():
     assert topics(matched.report, "warning") == {"outliers"}
 
 
+def test_the_far_tail_of_a_large_cohort_is_no_outlier():
+    assert match(*mp.simulate([30, 30], background=40, samples=5000)).report.outliers.empty
+
+
 def test_samples_in_both_sets_are_found_by_value_and_by_id():
     reference, test, labels = mp.simulate(missing=0.02)
     test.loc["t01"] = reference.loc["r09"]
