@@ -43,29 +43,40 @@ def fill_from_neighbours(values: Floats) -> Floats:
 
     Distance is the mean squared difference over shared samples (Troyanskaya et al. 2001).
     """
-    present = ~np.isnan(values)
-    gappy = np.flatnonzero(~present.all(axis=1))
+    gaps = np.isnan(values)
+    gappy = np.flatnonzero(gaps.any(axis=1))
     if not len(gappy):
         return values
     # A common offset changes no distance, and would cost the products their precision.
-    offset = values[0, present[0]].mean()
-    x, seen = np.where(present, values - offset, 0), present.astype(float)
-    # A gap that all the neighbours share gets the sample's mean, or failing that the gene's.
-    counts = seen.sum(axis=0)
-    gene_means = x.sum(axis=1, keepdims=True) / seen.sum(axis=1, keepdims=True)
-    guess = np.where(counts > 0, x.sum(axis=0) / np.maximum(counts, 1), gene_means)
-
-    terms = np.hstack([seen, x, x * x])
-    step, k = max(_CHUNK_CELLS // max(x.shape), 1), min(_NEIGHBOURS, len(x) - 1)
-    for genes in np.split(gappy, range(step, len(gappy), step)):
-        shared = seen[genes] @ seen.T
-        squares = np.hstack([x[genes] ** 2, -2 * x[genes], seen[genes]]) @ terms.T
-        distance = np.divide(squares, shared, out=np.full_like(shared, np.inf), where=shared > 0)
+    x = values - values[0, ~gaps[0]].mean()
+    x[gaps] = 0
+    squares, seen = x * x, (~gaps[gappy]).astype(float)
+    filled, k = values.copy(), min(_NEIGHBOURS, len(x) - 1)
+    step = max(_CHUNK_CELLS // max(x.shape), 1)
+    for start in range(0, len(gappy), step):
+        genes, own = gappy[start : start + step], seen[start : start + step]
+        # As if the other gene were complete; then its own gaps are allowed for.
+        distance = own @ squares.T - (2 * x[genes]) @ x.T
+        with_gappy = distance[:, gappy] + squares[genes] @ seen.T
+        distance += squares[genes].sum(axis=1, keepdims=True)
+        distance /= own.sum(axis=1, keepdims=True)
+        shared = own @ seen.T
+        distance[:, gappy] = np.where(shared > 0, with_gappy / np.maximum(shared, 1), np.inf)
         distance[np.arange(len(genes)), genes] = np.inf
+
         nearest = np.argpartition(distance, k - 1, axis=1)[:, :k]
-        rows, samples = np.nonzero(~present[genes])
-        donors = nearest[rows], samples[:, None]
-        found = seen[donors].sum(axis=1)
-        means = x[donors].sum(axis=1) / np.maximum(found, 1)
-        guess[genes[rows[found > 0]], samples[found > 0]] = means[found > 0]
-    return np.where(present, values, guess + offset)
+        rows, samples = np.nonzero(gaps[genes])
+        filled[genes[rows], samples] = _mean(values[nearest[rows], samples[:, None]], axis=1)
+
+    # A gap that all the neighbours share gets the sample's mean, or failing that the gene's.
+    for axis in (0, 1):
+        if (left := np.isnan(filled)).any():
+            np.copyto(filled, np.expand_dims(_mean(values, axis), axis), where=left)
+    return filled
+
+
+def _mean(values: Floats, axis: int) -> Floats:
+    """Over the values present; NaN, without `nanmean`'s warning, where there are none."""
+    present = ~np.isnan(values)
+    counts = present.sum(axis)
+    return values.sum(axis, where=present) / np.where(counts > 0, counts, np.nan)

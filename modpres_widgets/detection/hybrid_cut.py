@@ -164,7 +164,7 @@ def _assign(
         similarity = tree.similarity_to(members)
         distance[label] = 1 - similarity / len(members)
         diameter = 1 - similarity[members].min() / (len(members) - 1)
-        reach[label] = max(diameter, cut_height)
+        reach[label] = max(float(diameter), cut_height)
     if allowed is not None:
         distance[~allowed] = np.inf
 

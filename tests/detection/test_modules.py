@@ -164,7 +164,7 @@ def test_names_never_run_out():
 
 def test_unusable_genes_are_grey_and_counted(expression, tree):
     with pytest.warns(InputWarning, match="flat"):
-        found = mp.detect_modules(expression.assign(flat=1.0, empty=np.nan), min_size=15)
+        found = mp.detect_modules(expression.copy().assign(flat=1.0, empty=np.nan), min_size=15)
     assert found.labels.to_dict() == tree.labels.to_dict() | {"flat": "grey", "empty": "grey"}
     assert "2 unusable genes" in repr(found)
 
