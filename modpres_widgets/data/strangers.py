@@ -1,6 +1,6 @@
 """Numeric annotation that hides among the samples, and traits that hide among the genes.
 
-One sign (a telling name, a name out of line, values out of line) raises a doubt; two settle it.
+A suspect name or suspect values raise a doubt; both together settle it.
 """
 
 import re
@@ -48,7 +48,8 @@ def among_samples(names: pd.Index, values: NDArray[np.float64], cut_off: Mask) -
     unlike, alien = _values_out_of_line(values[:, :: max(1, values.shape[1] // _PROBE)], usual)
     has_normal_kin = has_kin & np.isin(family, family[~alien])
     lone_telling = telling & ~has_kin  # "Start_1" and "Start_2" may well be samples
-    certain = (lone_telling & (odd | unlike)) | (odd & alien & ~has_number)
+    certain = (lone_telling & unlike) | (odd & alien & ~has_number)
+    certain |= lone_telling & odd & certain.any()  # the table is known to carry annotation
     doubtful = lone_telling | ((telling | odd) & unlike) | ((alien | cut_off) & ~has_normal_kin)
     oddly_named = odd & ~has_number & _at_the_edges(~in_line)
     return Strangers(certain, doubtful & ~certain, oddly_named & ~doubtful & ~certain, lone_telling)

@@ -24,8 +24,8 @@ _MODULE_WORDS = _set_of(
     "labels community geneset pathway attr"
 )
 _ANNOTATION_WORDS = (_ID_WORDS - _SAMPLE_WORDS - {"protein"}) | _set_of(
-    "chr chrom chromosome start end stop position location strand length width "
-    "cytoband cytogenetic tss biotype description module kme mean means average avg median stdev std "
+    "chr chrom chromosome start end stop position location strand length width cytoband "
+    "cytogenetic tss biotype description module kme mean means average avg median stdev std "
     "variance deviation coefficient connectivity pvalue pval padj qvalue fdr logfc lfc fold "
     "foldchange basemean score rank peptides coverage taxid peptide"
 )

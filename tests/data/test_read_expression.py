@@ -108,6 +108,13 @@ def test_true_samples_stay_whatever_their_names(tmp_path, names):
         assert_reads_as(read(tmp_path, table), table)
 
 
+def test_a_sample_is_never_dropped_for_its_name_alone(tmp_path):
+    table = TABLE.rename(columns={"F2_12": "End"})
+    with pytest.raises(mp.InputError, match=r"'End'.*samples='\*'"):
+        read(tmp_path, table)
+    assert_reads_as(mp.as_expression(read(tmp_path, table, samples="*")), table)
+
+
 def test_a_failed_or_outlying_sample_is_still_a_sample(tmp_path):
     table = TABLE.assign(F2_1=0, F2_12=TABLE["F2_12"] * 1000)
     assert_reads_as(read(tmp_path, table), table)
