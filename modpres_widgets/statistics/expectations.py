@@ -88,7 +88,7 @@ class Expectations(Displayed):
 
     def _splits(self, earlier: _Sampling | None) -> list[Preservation]:
         study, data = self.study, self.study.data
-        if self.split_sizes is None:
+        if self.split_sizes is None or data.reference is None:
             return []
         if (
             earlier
