@@ -55,6 +55,8 @@ def quick_start(study, reference, test, explorer):
         assert summary.loc[module, "verdict"] == verdict
         count = (summary["verdict"] == verdict).sum()
         yield f"| {verdict} | {{}} | {module}, at {{}} |", count, z(study)[module]
+    random = study.controls.query("kind == 'random'").iloc[0]
+    yield "control under the table scores {},", random.z_summary
     yield "** {} has the highest Zsummary", z(study).idxmax()
     yield "No: {} ranks first", summary["median_rank"].idxmin()
     pair = ["greenyellow", "turquoise"]
@@ -76,7 +78,7 @@ def quick_start(study, reference, test, explorer):
 
 def your_own_files(choice, tree, first_try, study, folder):
     assert choice.table.loc[16, "fit"] >= 0.85
-    yield "β = {}. At 16", int(choice.beta)
+    yield "The suggestion is β = {}.", int(choice.beta)
     yield "add up to {} on average, against {} at 7", *choice.table["mean_k"].loc[[16, 7]]
     yield "There are {} modules", len(tree.table)
     yield "There are {} at that level", len(tree.recut(deep_split=4).table)

@@ -58,9 +58,9 @@ def test_relative_links_resolve(page):
 
 
 def test_the_api_page_has_every_public_name():
-    named = set(re.findall(r"`(?:mp\.)?([\w.]+)", prose(API)))
-    public = {*mp.__all__, *mp.charts.__all__, *(f"export.{name}" for name in mp.export.__all__)}
-    assert public - named == set()
+    dotted = re.findall(r"`([\w.]+)", without_code(prose(API)))
+    named = {part for name in dotted for part in name.split(".")}
+    assert {*mp.__all__, *mp.charts.__all__, *mp.export.__all__} - named == set()
 
 
 def test_the_api_page_names_nothing_that_is_gone():

@@ -12,6 +12,8 @@ from tests.manual import NOTEBOOKS, ROOT
 OUTPUTS = """() => [...jupyterapp.shell.currentWidget.content.model.cells]
   .flatMap((cell) => cell.outputs?.toJSON() ?? [])"""
 WIDGET = "application/vnd.jupyter.widget-view+json"
+# anywidget logs this if a busy machine needs over 2 s to load a widget, and then draws it anyway.
+SLOW_START = "[anywidget] Failed to initialize model"
 
 
 @contextmanager
@@ -59,4 +61,4 @@ def test_every_widget_draws(lab, path):
                 expect(figure.locator(".mp-plot").locator("svg, canvas").first).to_be_visible()
         if path.name.startswith("3"):
             drag_the_simulation(notebook.page)
-        assert notebook.problems == []
+        assert [problem for problem in notebook.problems if SLOW_START not in problem] == []
