@@ -1,15 +1,21 @@
 """One function a chart: tables in, a ``Figure`` out, whose ``to_altair()`` is plain Altair."""
 
-from .against_chance import against_null, change, enrichment, expectations, in_group
-from .against_size import preservation
-from .colours import module_colour
-from .curves import across_thresholds, in_group_curve
-from .detection import dendrogram, soft_threshold
-from .figure import Figure
-from .matrices import overlap, separability
-from .module_maps import cohorts, traits
-from .module_networks import heat_maps, hub_network
-from .scatter import eigengenes, gene_changes, membership, relationship
+from modpres_widgets.charts.against_chance import (
+    against_null,
+    change,
+    enrichment,
+    expectations,
+    in_group,
+)
+from modpres_widgets.charts.against_size import preservation
+from modpres_widgets.charts.colours import module_colour
+from modpres_widgets.charts.curves import across_thresholds, in_group_curve
+from modpres_widgets.charts.detection import dendrogram, soft_threshold
+from modpres_widgets.charts.figure import Figure
+from modpres_widgets.charts.matrices import overlap, separability
+from modpres_widgets.charts.module_maps import cohorts, traits
+from modpres_widgets.charts.module_networks import heat_maps, hub_network
+from modpres_widgets.charts.scatter import eigengenes, gene_changes, membership, relationship
 
 __all__ = [
     "Figure",

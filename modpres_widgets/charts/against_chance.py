@@ -6,10 +6,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from . import dot_rows, grid
-from .figure import Figure, definition
-from .labels import short_names
-from .style import BLUE, GREY, RED, tooltip
+from modpres_widgets.charts import dot_rows, grid
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.labels import short_names
+from modpres_widgets.charts.style import BLUE, GREY, RED, tooltip
 
 _NULL = "Random gene sets: mean ± 2 SD"
 _RANDOM = "Gene sets of this size, drawn at random"
@@ -23,7 +23,7 @@ def _height(rows: pd.DataFrame) -> int:
 
 
 def _p(value: float) -> str:
-    return f"{value:.2g}" if value >= 0.001 else f"{value:.0e}".replace("e-0", "e-")
+    return f"{value:#.2g}" if value >= 0.001 else f"{value:.0e}".replace("e-0", "e-")
 
 
 def against_null(statistics: pd.DataFrame, *, labels: Mapping[str, str] | None = None) -> Figure:
@@ -97,8 +97,8 @@ def change(table: pd.DataFrame) -> Figure:
         fdr=fdr,
         notable=notable,
         remark=[
-            f"{verdict}, FDR {_p(q)}" if called else verdict.removesuffix(" of change")
-            for verdict, q, called in zip(verdicts, fdr, notable, strict=True)
+            verdict.removesuffix(" of change") + (f", FDR {_p(q)}" if q == q else "")
+            for verdict, q in zip(verdicts, fdr, strict=True)
         ],
     )
     nothing = np.full(len(table), np.nan)
@@ -106,7 +106,8 @@ def change(table: pd.DataFrame) -> Figure:
         definition=_change(_height(rows)),
         name="change",
         title="Change in co-expression",
-        description="A dot outside its band is a change that shuffling samples rarely gives.",
+        description="A dot outside its band is a change that shuffling samples rarely gives. The"
+        " verdict also allows for the number of modules tested.",
         **dot_rows.layout(
             rows, dot_rows.bands(_SHUFFLED, table["chance_low"], nothing, table["chance_high"])
         ),

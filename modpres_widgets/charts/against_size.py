@@ -6,16 +6,25 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..data.errors import InputError
-from .colours import module_columns
-from .cutoffs import cutoff_layers
-from .figure import Figure, definition
-from .labels import label_layers, place_labels, short_names
-from .scales import fraction, linear_domain, log_domain, log_ticks, scale_from
-from .style import FADE_OTHERS, GREY, INK, PAPER, expr, module_points, table, tooltip
+from modpres_widgets.charts.colours import module_columns
+from modpres_widgets.charts.cutoffs import cutoff_layers
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.labels import CROWD, label_layers, place_labels, short_names
+from modpres_widgets.charts.scales import fraction, linear_domain, log_domain, log_ticks, scale_from
+from modpres_widgets.charts.style import (
+    FADE_OTHERS,
+    GREY,
+    INK,
+    IS_ACTIVE,
+    PAPER,
+    expr,
+    module_points,
+    table,
+    tooltip,
+)
+from modpres_widgets.data.errors import InputError
 
 HEIGHT = 290
-_CROWD = 60
 _LABELS = {
     "z_summary": "Zsummary",
     "median_rank": "medianRank",
@@ -46,7 +55,7 @@ def preservation(
     kind: Kind = "z" if statistic.startswith("z_") else "rank" if "rank" in statistic else "value"
     modules = _columns(summary, statistic)
     others = _columns(controls if controls is not None else summary.iloc[:0], statistic)
-    count, crowded = len(modules["name"]), len(modules["name"]) > _CROWD
+    count, crowded = len(modules["name"]), len(modules["name"]) > CROWD
     size, value, error = (np.append(modules[c], others[c]) for c in ("size", "value", "error"))
 
     x_domain = log_domain(size)
@@ -133,7 +142,7 @@ def _define(label: str, kind: Kind, crowded: bool) -> alt.LayerChart:
     )
     y_axis = alt.Axis(title=label, tickCount=6, minExtent=26)
     if kind == "rank":
-        y_axis.tickMinStep = 1
+        y_axis.tickMinStep, y_axis.labelExpr = 1, "datum.value < 1 ? '' : datum.label"
     y = alt.Y("value:Q", scale=scale_from("y_domain", reverse=kind == "rank"), axis=y_axis)
     points, controls = table("points").encode(x, y), table("controls").encode(x, y)
     numbers = {"size": ("Genes", ",d"), "value": (label, ".3~g")}
@@ -145,6 +154,7 @@ def _define(label: str, kind: Kind, crowded: bool) -> alt.LayerChart:
         .mark_rule(stroke=INK, opacity=FADE_OTHERS, aria=False)
         .encode(y="low:Q", y2="high:Q")
     )
+    dot = 36 if crowded else 90
     brush = alt.selection_interval(name="brush", encodings=["x", "y"], translate=False, zoom=False)
     return alt.layer(
         *(cutoff_layers() if kind == "z" else []),
@@ -153,9 +163,10 @@ def _define(label: str, kind: Kind, crowded: bool) -> alt.LayerChart:
             tooltip=tooltip(name="Control", **numbers)
         ),
         *label_layers(controls, of_modules=False, fontStyle="italic", opacity=0.7),
-        module_points(points, 36 if crowded else 90)
+        module_points(points, dot)
         .encode(tooltip=tooltip(module="Module", **numbers))
         .add_params(brush),
+        module_points(points.transform_filter(IS_ACTIVE), dot),  # on top of the rest
         *label_layers(points),
         height=HEIGHT,
     )

@@ -6,12 +6,22 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from .colours import module_columns
-from .cutoffs import cutoff_layers
-from .figure import Figure, definition
-from .labels import LINE_HEIGHT, short_names
-from .scales import fraction, linear_domain, linear_x, linear_y, x_pixel
-from .style import INK, IS_ACTIVE, at, expr, haloed, module_points, rule, table, tooltip
+from modpres_widgets.charts.colours import module_columns
+from modpres_widgets.charts.cutoffs import cutoff_layers
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.labels import LINE_HEIGHT, short_names
+from modpres_widgets.charts.scales import fraction, linear_domain, linear_x, linear_y, x_pixel
+from modpres_widgets.charts.style import (
+    INK,
+    IS_ACTIVE,
+    at,
+    expr,
+    haloed,
+    module_points,
+    rule,
+    table,
+    tooltip,
+)
 
 HEIGHT = 290
 _MOST_LABELS = HEIGHT // LINE_HEIGHT
@@ -107,7 +117,7 @@ def _layers(setting: str, x_title: str, y_title: str, digits: str) -> list[alt.C
         return lines.mark_line(
             stroke=colour,
             strokeWidth=expr(f"{IS_ACTIVE} ? {width + 1.5} : {width}"),
-            opacity=expr(f"!length(selected) || {IS_ACTIVE} ? {opacity} : {opacity * 0.3:.2f}"),
+            opacity=expr(f"!length(selected) || {IS_ACTIVE} ? {opacity} : {opacity * 0.5:.2f}"),
             aria=False,
         )
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import altair as alt
 
-from .scales import y_pixel
-from .style import BLUE, GREY, RED, at, expr, once, rule
+from modpres_widgets.charts.scales import y_pixel
+from modpres_widgets.charts.style import BLUE, GREY, RED, at, expr, once, rule
 
 _LOW = f"clamp({y_pixel('cutoff_low')}, 0, height)"
 _HIGH = f"clamp({y_pixel('cutoff_high')}, 0, height)"

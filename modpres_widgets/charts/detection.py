@@ -6,13 +6,31 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from ..detection.names import UNASSIGNED
-from .colours import module_columns
-from .figure import Figure, definition
-from .labels import place_in_line, short_names
-from .scales import linear_domain, linear_x, linear_y, log_domain, scale_from, y_pixel
-from .style import BLUE, GREY, INK, RED, at, expr, haloed, rule, table, tooltip
-from .tree_lines import COLUMNS, tree_lines
+from modpres_widgets.charts.colours import module_columns
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.labels import place_in_line, short_names
+from modpres_widgets.charts.scales import (
+    linear_domain,
+    linear_x,
+    linear_y,
+    log_domain,
+    scale_from,
+    y_pixel,
+)
+from modpres_widgets.charts.style import (
+    BLUE,
+    GREY,
+    INK,
+    RED,
+    at,
+    expr,
+    haloed,
+    rule,
+    table,
+    tooltip,
+)
+from modpres_widgets.charts.tree_lines import COLUMNS, tree_lines
+from modpres_widgets.detection.names import UNASSIGNED
 
 _TREE_HEIGHT = 230
 _BAND = 22

@@ -7,10 +7,10 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from . import grid
-from .labels import text_width
-from .scales import linear_domain, linear_x, x_pixel
-from .style import BLUE, GREY, INK, at, expr, module_points, rule, table
+from modpres_widgets.charts import grid
+from modpres_widgets.charts.labels import text_width
+from modpres_widgets.charts.scales import linear_domain, linear_x, x_pixel
+from modpres_widgets.charts.style import BLUE, GREY, INK, at, expr, module_points, rule, table
 
 SIGNALS = {"n_rows": 1, "x_domain": [0, 1]}
 TICK = "M-0.25,-1.2H0.25V1.2H-0.25Z"  # the legend's symbol for a band of no width

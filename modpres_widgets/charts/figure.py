@@ -1,10 +1,12 @@
 """A chart defined once: with named data sets it is the live view, with its tables a figure."""
 
 import hashlib
+import io
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
+from importlib.util import find_spec
 from os import PathLike
 from typing import Any, Literal, ParamSpec
 
@@ -12,8 +14,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from .plain import plain_chart
-from .style import CONFIG
+from modpres_widgets.charts.plain import plain_chart
+from modpres_widgets.charts.style import CONFIG
 
 Options = ParamSpec("Options")
 
@@ -120,7 +122,13 @@ class Figure:
         self.to_altair(**options).save(str(path), ppi=300)
 
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        return self.to_altair()._repr_mimebundle_(include, exclude)
+        chart = self.to_altair()
+        if find_spec("vl_convert") is None:
+            return chart._repr_mimebundle_(include, exclude)
+        # An image needs no network, and survives in a saved notebook.
+        image = io.StringIO()
+        chart.save(image, format="svg")
+        return {"image/svg+xml": image.getvalue()}
 
     def __repr__(self) -> str:
         return f"<Figure: {self.title}>"

@@ -7,11 +7,11 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from .colours import module_columns
-from .labels import short_names, text_width
-from .style import GREY, INK, IS_ACTIVE, at, expr, table
+from modpres_widgets.charts.colours import module_columns
+from modpres_widgets.charts.labels import short_names, text_width
+from modpres_widgets.charts.style import GREY, INK, IS_ACTIVE, at, expr, table
 
-SIGNALS = {"n_rows": 1, "n_columns": 1, "text_room": 0}
+SIGNALS = {"n_rows": 1, "n_columns": 1, "text_room": 0, "heading_room": 0}
 _CELL_WIDTH, _CELL_HEIGHT = "width / n_columns", "height / n_rows"
 
 
@@ -47,12 +47,13 @@ def layout(tables: dict[str, pd.DataFrame], *, cell: int = 34, beside: int = 0) 
 
 
 def grid_signals(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
-    """The grid's shape, and the cell width from which every cell's ``text`` fits."""
+    """The grid's shape, and the cell widths from which each ``text`` and level heading fits."""
     texts = set(tables["cells"]["text"])
     return {
         "n_rows": max(len(tables["rows"]), 1),
         "n_columns": max(len(tables["columns"]), 1),
         "text_room": 0.88 * max(map(text_width, texts), default=0) + 1,
+        "heading_room": 1.1 * max(map(text_width, tables["columns"]["label"]), default=0) + 4,
     }
 
 
@@ -100,7 +101,7 @@ def grid_layers(
     ]
 
 
-_IS_CURRENT = f"(datum.current || (datum.module && {IS_ACTIVE}))"
+_IS_CURRENT = f"(datum.current || (datum.module && !datum.elsewhere && {IS_ACTIVE}))"
 _HEADING: dict[str, Any] = {
     "fontWeight": expr(f"{_IS_CURRENT} ? 'bold' : 'normal'"),
     "cursor": expr("datum.module || datum.set_cohort ? 'pointer' : 'default'"),
@@ -135,11 +136,15 @@ def row_headings(y: str) -> list[alt.Chart]:
 
 def _column_headings() -> list[alt.Chart]:
     columns, x = table("columns"), f"(datum.position + 0.5) * {_CELL_WIDTH}"
-    slant = expr(f"{_CELL_WIDTH} >= 17 ? 315 : 270")
+    level = f"{_CELL_WIDTH} >= heading_room"
+    slant = {
+        "angle": expr(f"{level} ? 0 : {_CELL_WIDTH} >= 17 ? 315 : 270"),
+        "align": expr(f"{level} ? 'center' : 'right'"),
+    }
     return [
         _chips(columns).encode(**at(x=x, y="height + 9")),
-        columns.mark_text(**_HEADING, angle=slant).encode(
-            **at(x=x, y="height + (datum.colour ? 20 : 8)")
+        columns.mark_text(**_HEADING | slant).encode(
+            **at(x=x, y=f"height + (datum.colour ? 20 : 8) + ({level} ? 3 : 0)")
         ),
     ]
 

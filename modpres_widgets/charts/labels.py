@@ -15,9 +15,10 @@ import altair as alt
 import numpy as np
 from numpy.typing import NDArray
 
-from .style import FADE_OTHERS, IS_SELECTED, expr, haloed
+from modpres_widgets.charts.style import FADE_OTHERS, IS_SELECTED, expr, haloed
 
 NEVER = 1e6
+CROWD = 60  # more points than this are drawn smaller
 LINE_HEIGHT = 12
 _MOST_LABELS = 60
 # Any side that fits a plot this narrow is as good as another, so the preferred one wins.

@@ -4,9 +4,9 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from . import grid
-from .figure import Figure, definition
-from .style import IS_SELECTED, PAPER, RED, diverging, tooltip
+from modpres_widgets.charts import grid
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.style import IS_SELECTED, PAPER, RED, diverging, tooltip
 
 
 def separability(

@@ -6,10 +6,19 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from . import grid
-from .figure import Figure, definition
-from .labels import text_width
-from .style import BLUE, GREY, IS_SELECTED, PAPER, at, diverging, table, tooltip
+from modpres_widgets.charts import grid
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.labels import short_names, text_width
+from modpres_widgets.charts.style import (
+    BLUE,
+    GREY,
+    IS_SELECTED,
+    PAPER,
+    at,
+    diverging,
+    table,
+    tooltip,
+)
 
 _DATA = ("reference", "test")
 _STARS = np.array(["***", "**", "*", ""])
@@ -44,6 +53,10 @@ def cohorts(
     z, rank = (_matrix(table[name], row, column, shape) for name in ("z_summary", "median_rank"))
     targets = [list(pair) for pair in pairs]
     is_current = [pair == current for pair in pairs]
+    other_reference = {}
+    if current and pairs and current not in pairs:
+        # These are not the modules on screen, whatever their names: a click must switch to them.
+        other_reference = {"elsewhere": True, "set_cohort": targets[:1] * len(modules)}
     cells = pd.DataFrame(
         grid.positions(shape)
         | {
@@ -58,7 +71,7 @@ def cohorts(
     )
     tables = {
         "cells": cells,
-        "rows": grid.headings(modules, modules=True),
+        "rows": grid.headings(modules, modules=True, **other_reference),
         "columns": grid.headings(labels, modules=False, set_cohort=targets, current=is_current),
     }
     return Figure(
@@ -77,7 +90,7 @@ def _cohorts(height: int) -> alt.LayerChart:
     classes = ["strong", "moderate", "no evidence"]
     fill = alt.Fill(
         "verdict:N",
-        scale=alt.Scale(domain=classes, range=[f"{BLUE}cc", f"{BLUE}4d", PAPER]),
+        scale=alt.Scale(domain=classes, range=[f"{BLUE}b0", f"{BLUE}40", PAPER]),
         legend=alt.Legend(title="Evidence", symbolType="square", symbolStrokeWidth=1),
     )
     tips = tooltip(
@@ -124,11 +137,12 @@ def traits(table: pd.DataFrame, *, names: tuple[str, str] = ("reference", "test"
             "sign": stars,
         }
     )
+    brief = [label.replace(" vs the rest)", ")") for label in labels]
     middles = depth * np.arange(len(modules)) + (depth - 1) / 2
     tables = {
         "cells": cells,
         "rows": grid.headings(modules, modules=True, position=middles),
-        "columns": grid.headings(labels, modules=False),
+        "columns": grid.headings(labels, modules=False, label=short_names(brief, longest=28)),
         "sides": pd.DataFrame({"row": np.arange(shape[0]), "name": row_names}),
     }
     name_room = min(round(0.85 * max(map(text_width, sides.values()), default=0)), 70)
@@ -153,7 +167,7 @@ def _traits(height: int, depth: int, name_room: int) -> alt.LayerChart:
         fdr=("FDR", ".2~g"),
         samples=("Samples", ",d"),
     )
-    bar = grid.legend("r", height, offset=name_room + 14)
+    bar = grid.legend("r", height, offset=name_room + 18)
     sides, top = table("sides"), "datum.row * height / n_rows"
     return alt.layer(
         *grid.grid_layers(alt.Fill("value:Q", scale=diverging(), legend=bar), tips, picked="false"),

@@ -6,9 +6,20 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from .figure import Figure, definition
-from .labels import short_names, text_width
-from .style import BLUE, GREY, INK, PAPER, RED, at, diverging, expr, table, tooltip
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.labels import short_names, text_width
+from modpres_widgets.charts.style import (
+    BLUE,
+    GREY,
+    INK,
+    PAPER,
+    RED,
+    at,
+    diverging,
+    expr,
+    table,
+    tooltip,
+)
 
 _SIDE = 250
 _RING_HEIGHT = 300

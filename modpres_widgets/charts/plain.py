@@ -7,7 +7,7 @@ from typing import Any
 
 import altair as alt
 
-from .style import CONFIG
+from modpres_widgets.charts.style import CONFIG
 
 _CODE = {"expr", "filter", "calculate", "test", "labelExpr"}
 _IDENTIFIER = re.compile(r"(?<![\w.'])[a-z_]+\b")

@@ -8,7 +8,7 @@ import altair as alt
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .style import expr
+from modpres_widgets.charts.style import expr
 
 
 def linear_domain(values: ArrayLike, *, include: Iterable[float] = ()) -> list[float]:
@@ -66,13 +66,13 @@ def x_pixel(value: str) -> str:
     return f"(width * (({value}) - x_domain[0]) / span(x_domain))"
 
 
-def linear_x(field: str, title: str | None, **axis: Any) -> alt.X:
+def linear_x(field: str, title: str, **axis: Any) -> alt.X:
     """A horizontal axis over the signal ``x_domain``."""
-    guide = alt.Axis(title=title, **{"tickCount": 6, "labelFlush": False} | axis)
+    guide = alt.Axis(title=title, tickCount=6, labelFlush=False, **axis)
     return alt.X(field=field, type="quantitative", scale=scale_from("x_domain"), axis=guide)
 
 
-def linear_y(field: str, title: str | None, **axis: Any) -> alt.Y:
+def linear_y(field: str, title: str) -> alt.Y:
     """A vertical axis over the signal ``y_domain``, with room for its labels to change."""
-    guide = alt.Axis(title=title, **{"tickCount": 6, "minExtent": 28} | axis)
+    guide = alt.Axis(title=title, tickCount=6, minExtent=28)
     return alt.Y(field=field, type="quantitative", scale=scale_from("y_domain"), axis=guide)

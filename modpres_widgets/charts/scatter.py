@@ -7,11 +7,30 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from .colours import module_columns
-from .figure import Figure, definition
-from .labels import label_layers, place_labels, short_names
-from .scales import fraction, linear_domain, linear_x, linear_y, x_pixel, y_pixel
-from .style import BLUE, GREY, INK, RED, expr, haloed, module_points, rule, table, tooltip
+from modpres_widgets.charts.colours import module_columns
+from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.labels import CROWD, label_layers, place_labels, short_names
+from modpres_widgets.charts.scales import (
+    fraction,
+    linear_domain,
+    linear_x,
+    linear_y,
+    x_pixel,
+    y_pixel,
+)
+from modpres_widgets.charts.style import (
+    BLUE,
+    GREY,
+    INK,
+    IS_ACTIVE,
+    RED,
+    expr,
+    haloed,
+    module_points,
+    rule,
+    table,
+    tooltip,
+)
 
 HEIGHT = 260
 _SIGNALS = {"x_domain": [0, 1], "y_domain": [0, 1]}
@@ -71,7 +90,7 @@ def relationship(
         leftward=y > x,
     )
     return Figure(
-        definition=_relationship(left, right),
+        definition=_relationship(left, right, 36 if len(x) > CROWD else 90),
         name="relationship",
         title=title,
         description="The two sides are equal on the dashed line."
@@ -84,7 +103,7 @@ def relationship(
 
 
 @definition(**_SIGNALS)
-def _relationship(left: str, right: str) -> alt.LayerChart:
+def _relationship(left: str, right: str, dot: int) -> alt.LayerChart:
     points = table("points").encode(linear_x("x", right), linear_y("y", left))
     tips = tooltip(
         module="Module",
@@ -93,8 +112,9 @@ def _relationship(left: str, right: str) -> alt.LayerChart:
         factorizability=("Factorizability", ".2f"),
     )
     brush = alt.selection_interval(name="brush", encodings=["x", "y"], translate=False, zoom=False)
-    dots = module_points(points).encode(tooltip=tips).add_params(brush)
-    return alt.layer(_diagonal(), dots, *label_layers(points), height=HEIGHT)
+    dots = module_points(points, dot).encode(tooltip=tips).add_params(brush)
+    on_top = module_points(points.transform_filter(IS_ACTIVE), dot)
+    return alt.layer(_diagonal(), dots, on_top, *label_layers(points), height=HEIGHT)
 
 
 def eigengenes(

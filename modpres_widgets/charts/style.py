@@ -62,11 +62,8 @@ def once() -> alt.Chart:
 
 def rule(x: str, y: str, x2: str, y2: str, **style: Any) -> alt.Chart:
     """A dashed guide between two places, given as expressions in pixels."""
-    return (
-        once()
-        .mark_rule(**{"stroke": GREY, "strokeDash": [5, 3], "aria": False} | style)
-        .encode(**at(x=x, y=y, x2=x2, y2=y2))
-    )
+    style = {"stroke": GREY, "strokeDash": [5, 3], "aria": False, **style}
+    return once().mark_rule(**style).encode(**at(x=x, y=y, x2=x2, y2=y2))
 
 
 def tooltip(**titles: str | tuple[str, str]) -> list[alt.Tooltip]:

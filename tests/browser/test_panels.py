@@ -91,7 +91,7 @@ def test_overlap_detects_and_lists_the_genes_of_a_cell(notebook, explore):
     explorer.wait().click_mark("overlap", module="M2", test_module="M2")
     assert notebook.evaluate("view.overlap_cell, view.selected") == (("M2", "M2"), ["M2"])
     first = notebook.evaluate("labels.index[labels == 'M2'].difference(test.attrs['scrambled'])[0]")
-    expect(explorer.locator('[data-name="overlap_genes"]')).to_contain_text(first)
+    expect(explorer.locator(".mp-gene-list")).to_contain_text(first)
 
     explorer.click_mark("overlap", reference_module="grey", test_module="M1")
     assert notebook.evaluate("view.overlap_cell, view.error") == (("grey", "M1"), "")

@@ -9,7 +9,7 @@ import vl_convert
 
 from modpres_widgets import charts
 from tests.charts.drawn import live_spec, paper_marks
-from tests.charts.gallery import MARKUP, MODULES, awkward_study, gallery
+from tests.charts.gallery import MODULES, awkward_study, gallery
 
 FUNCTIONS = sorted(set(charts.__all__) - {"Figure", "module_colour"})
 every_chart = pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_new_beta_changes_the_data_and_not_the_definition():
 
 def test_charts_join_side_by_side_without_disturbing_each_other():
     first, second = gallery()["preservation"], gallery()["median_rank"]
-    joined = first.to_altair(selected=[MARKUP]) | second.to_altair()
+    joined = first.to_altair(cutoff_high=5) | second.to_altair()
     scene = vl_convert.vegalite_to_scenegraph(joined.to_dict())["scenegraph"]["items"][0]
     for group, figure in zip(scene["items"], (first, second), strict=True):
         symbols = [mark for mark in group["items"][0]["items"] if mark["marktype"] == "symbol"]
@@ -91,11 +91,17 @@ def test_missing_and_infinite_values_become_null():
 
 def test_saving_images(tmp_path):
     figure = gallery()["preservation"]
-    for suffix, start in {"svg": b"<svg", "png": b"\x89PNG", "pdf": b"%PDF"}.items():
+    for suffix, start in {"svg": b"<svg", "png": b"\x89PNG", "pdf": b"%PDF", "json": b"{"}.items():
         figure.save(tmp_path / f"z.{suffix}")
         assert (tmp_path / f"z.{suffix}").read_bytes().startswith(start)
     pixels_wide = int.from_bytes((tmp_path / "z.png").read_bytes()[16:20])
     assert pixels_wide > figure.width * 300 / 72
+
+
+def test_a_notebook_gets_an_image_that_needs_no_network():
+    ((kind, image),) = gallery()["median_rank"]._repr_mimebundle_().items()
+    assert kind == "image/svg+xml"
+    assert "medianRank" in image
 
 
 def test_an_unknown_option_is_refused():

@@ -9,8 +9,9 @@ from tests.charts.drawn import paper_marks, texts
 def cell_texts(figure, **options):
     """(row heading, column heading) → text, matched by where they are drawn."""
     items = paper_marks(figure, "text", **options)
+    height = figure.spec()["height"]
     rows = {round(item["y"]): item["text"] for item in items if item["x"] < 0}
-    columns = {round(item["x"]): item["text"] for item in items if "angle" in item}
+    columns = {round(item["x"]): item["text"] for item in items if item["y"] > height}
     return {
         (rows[round(item["y"])], columns[round(item["x"])]): item["text"]
         for item in items
@@ -53,6 +54,14 @@ def test_cohort_cells_name_their_cohort_and_follow_the_cutoffs():
     assert figure.datasets()["cells"][3]["set_cohort"] == ["r", "two"]
     assert len({cell["fill"] for cell in paper_marks(figure, "rect")}) == 3
     assert len({cell["fill"] for cell in paper_marks(figure, "rect", cutoff_high=4)}) == 2
+
+
+def test_the_modules_of_another_reference_switch_to_it_and_are_not_shown_as_selected():
+    columns = ["reference", "test", "module", "z_summary", "median_rank"]
+    table = pd.DataFrame([("chimp", "human", "blue", 15, 1)], columns=columns)
+    figure = charts.cohorts(table, current=("human", "chimp"))
+    assert figure.datasets()["rows"][0]["set_cohort"] == ["chimp", "human"]
+    assert "bold" not in {it["fontWeight"] for it in paper_marks(figure, "text", selected=["blue"])}
 
 
 def test_trait_stars_outlast_the_numbers_in_a_narrow_chart():

@@ -25,17 +25,17 @@ _TRAIT_COLUMNS = (
     Column("trait", "Trait"),
     Column("data", "Data"),
     Column("correlation", "Correlation", meaning="Of the module's eigengene with the trait."),
-    Column("n_samples", "Samples"),
-    P_VALUE,
     FDR,
+    P_VALUE,
+    Column("n_samples", "Samples"),
 )
 _SET_COLUMNS = (
     Column("gene_set", "Gene set"),
+    FDR,
     Column("overlap", "In module", meaning="The set's genes that are in the module."),
     Column("set_size", "Analysed", meaning="The set's genes that are among those analysed."),
     Column("fold_enrichment", "Fold", digits=1, formula="in module / expected by chance"),
     P_VALUE,
-    FDR,
     Column("genes", "Genes"),
 )
 

@@ -91,4 +91,4 @@ class SeparabilityPanel(Panel):
             blocks.append(charts.eigengenes(samples, pair, names=study.data.names))
         elif expression:
             advice.append("Click a cell, or select two modules, to plot their eigengenes.")
-        return [Row(*blocks), *([Text(" ".join(advice))] if advice else []), *crowd]
+        return [*([Text(" ".join(advice))] if advice else []), Row(*blocks), *crowd]
