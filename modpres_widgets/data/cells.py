@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,10 +30,14 @@ class Cells:
         return "sample" if self.genes_in_rows else "gene"
 
     @cached_property
+    def _distinct_dtypes(self) -> set[Any]:
+        return set(self.table.dtypes.tolist())
+
+    @cached_property
     def is_numeric(self) -> Mask:
-        dtypes = self.table.dtypes.tolist()
-        is_number = {dtype: dtype.kind in "iuf" for dtype in set(dtypes)}
-        return np.array(list(map(is_number.get, dtypes)), dtype=bool)
+        if all(dtype.kind in "iuf" for dtype in self._distinct_dtypes):
+            return np.ones(self.table.shape[1], dtype=bool)
+        return np.array([dtype.kind in "iuf" for dtype in self.table.dtypes], dtype=bool)
 
     def measurement_columns(self, rows: Mask) -> Mask:
         """The columns that hold numbers, or that should, judging by their neighbours."""
@@ -59,7 +64,7 @@ class Cells:
         block = block if rows.all() else block.iloc[rows]
         is_numeric = self.is_numeric[columns]
         if is_numeric.all():
-            plain = all(isinstance(dtype, np.dtype) for dtype in set(block.dtypes.tolist()))
+            plain = all(isinstance(dtype, np.dtype) for dtype in self._distinct_dtypes)
             return block.to_numpy(float) if plain else block.to_numpy(float, na_value=np.nan)
         values = np.empty(block.shape, order="F")
         values[:, is_numeric] = block.iloc[:, is_numeric].to_numpy(float, na_value=np.nan)

@@ -39,7 +39,7 @@ def as_labels(labels: Any) -> pd.Series:
     text = pd.Series(as_ids(values).take(codes), index=genes, name="module")
     if genes.has_duplicates:
         text = text[~text.reset_index().duplicated().to_numpy()]
-    return text[text.index != ""]
+    return text[text.index != ""] if "" in genes else text
 
 
 def doubt_spellings(names: pd.Index) -> str | None:

@@ -189,7 +189,7 @@ def _ids_of(labels: Any) -> pd.Index | None:
         return None
     if isinstance(labels, Modules):
         return labels.genes
-    return as_labels(labels).index
+    return as_ids(labels.index) if isinstance(labels, pd.Series) else as_labels(labels).index
 
 
 def _own_name(data: Any) -> str | None:
@@ -208,7 +208,7 @@ def shared_genes(screenings: Sequence[Screening]) -> pd.Index:
     first, last = screenings[0], screenings[-1]
     common = first.genes[first.genes.isin(last.genes)]
     unusable = first.dropped_genes.index.append(last.dropped_genes.index)
-    genes = as_ids(sorted(common[~common.isin(unusable)].tolist())).rename("gene")
+    genes = pd.Index(sorted(common[~common.isin(unusable)].tolist()), dtype=str, name="gene")
     if len(genes) >= MIN_GENES:
         return genes
     if len(common) < MIN_GENES and first is not last:

@@ -114,7 +114,9 @@ def find_modules(labels: pd.Series, genes: pd.Index, unassigned: Any, role: str)
         sides = {f"the {role}": labels.index, "the data": genes}
         raise InputError(f"No gene of the {role} is in the data. {explain_mismatch(sides)}")
 
-    groups = labels.groupby(labels.to_numpy(), sort=False).indices
+    codes, found = pd.factorize(labels.to_numpy())
+    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    groups = dict(zip(found, rows, strict=True))
     outside = unassigned_labels(pd.Index(sorted(groups)), unassigned)
     names = sorted(set(groups) - {"", *outside}, key=natural_key)
     members = [np.sort(found[found >= 0]) for found in (positions[groups[n]] for n in names)]

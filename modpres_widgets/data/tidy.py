@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -38,6 +39,10 @@ class _Axis:
         if wanted is None:
             return cls(noun, ids, np.ones(len(ids), dtype=bool), is_chosen=False)
         return cls(noun, ids, select_all(ids, wanted, f"{noun}s", source.name), is_chosen=True)
+
+    @cached_property
+    def is_unnamed(self) -> Mask:
+        return self.ids == "" if "" in self.ids else np.zeros(len(self.ids), dtype=bool)
 
     @property
     def kept_ids(self) -> pd.Index:
@@ -81,7 +86,7 @@ class Tidy:
             self._set_aside(genes, new[genes.kept])
         parted = np.zeros(columns.kept.sum(), dtype=bool)
         if not columns.is_chosen:
-            named = columns.ids != ""
+            named = ~columns.is_unnamed
             columns.kept &= cells.measurement_columns(rows.kept) | (
                 columns.ids.isin(known) & (not in_rows)
             )
@@ -109,7 +114,7 @@ class Tidy:
         return known if self.trusted is None else known.append(self.trusted)
 
     def _drop_unnamed(self, rows: _Axis, columns: _Axis) -> None:
-        for position in np.flatnonzero(columns.kept & (columns.ids == "")):
+        for position in np.flatnonzero(columns.kept & columns.is_unnamed):
             columns.kept[position] = False
             if self.table.iloc[:, position].notna().any():
                 after = f"after {columns.ids[position - 1]!r}" if position else "first"
@@ -117,7 +122,7 @@ class Tidy:
                     f"In {self.source.name}, the column that comes {after} has values but no name. "
                     f"Name it, or choose the {columns.noun}s with {columns.noun}s=."
                 )
-        if (unnamed := rows.kept & (rows.ids == "")).any():
+        if (unnamed := rows.kept & rows.is_unnamed).any():
             rows.kept &= ~unnamed
             where = self.source.row(int(unnamed.argmax()))
             if not rows.kept.any():
@@ -198,7 +203,7 @@ class Tidy:
         """What was set aside: whole columns, and rows that name a trait."""
         in_rows = self.orientation.genes_in_rows
         rows, columns = (genes, samples) if in_rows else (samples, genes)
-        aside = np.flatnonzero(~columns.kept & (columns.ids != ""))
+        aside = np.flatnonzero(~columns.kept & ~columns.is_unnamed)
         if columns.is_chosen:  # other samples or genes are left out, not kept as annotation
             aside = aside[~strangers.resemble(columns.ids[aside], columns.kept_ids)]
         if len(aside):

@@ -39,7 +39,9 @@ def screen(
     keep = present.any(axis=1)
     measured = _enough(present, keep)
     if measured.any():
-        keep &= 2 * present.sum(axis=1, where=measured) >= measured.sum()
+        keep &= (
+            2 * (present if measured.all() else present[:, measured]).sum(axis=1) >= measured.sum()
+        )
     dropped_samples = pd.Series("mostly missing", index=expression.index[~keep], dtype=object)
     if keep.sum() < MIN_SAMPLES:
         lost = f" once {listed(dropped_samples.index)} (mostly missing) are left out"
@@ -51,15 +53,14 @@ def screen(
     rows = keep[:, None] if not keep.all() else True
     top = np.fmax.reduce(values, axis=0, where=rows, initial=-np.inf)
     bottom = np.fmin.reduce(values, axis=0, where=rows, initial=np.inf)
-    reasons = np.full(values.shape[1], "", dtype=object)
-    reasons[top - bottom <= _ROUNDING * np.maximum(abs(top), abs(bottom))] = "constant"
-    reasons[~_enough(present, keep)] = "mostly missing"
-    dropped = reasons != ""
+    is_sparse = ~(measured if keep.all() else _enough(present, keep))
+    dropped = is_sparse | (top - bottom <= _ROUNDING * np.maximum(abs(top), abs(bottom)))
+    reasons = np.where(is_sparse[dropped], "mostly missing", "constant").tolist()
     return Screening(
         name=name,
         genes=expression.columns,
         samples=expression.index,
-        dropped_genes=pd.Series(reasons[dropped], index=expression.columns[dropped], dtype=object),
+        dropped_genes=pd.Series(reasons, index=expression.columns[dropped], dtype=object),
         dropped_samples=dropped_samples,
         orientation=orientation,
         notes=tuple(notes),
