@@ -7,6 +7,7 @@ import {
   h,
   PartList,
   same,
+  setAttributes,
   setText,
   withCommas,
 } from "./dom";
@@ -59,7 +60,10 @@ function text({ session }: Page): Part<TextBlock> {
       // A saved page cannot write the sentence again, so it says which cutoffs it is about.
       const cutoffs = session.read<Heading | null>("_heading")?.cutoffs;
       const dated = tone === "verdict" && session.saved && !same(cutoffs, session.values.cutoffs);
-      el.dataset.tone = tone;
+      // A draft of the sentence is shorter, and the figures below it should not jump.
+      const holds = tone === "verdict" && session.status.drafts;
+      el.style.minHeight = holds ? el.style.minHeight || `${el.offsetHeight}px` : "";
+      setAttributes(el, { "data-tone": tone });
       setText(el, dated ? `At the saved cutoffs, ${cutoffs?.join(" and ")}: ${text}` : text);
     },
   };

@@ -35,6 +35,10 @@ function labelled(label: string, ...inputs: HTMLElement[]): HTMLElement {
   return h("label", { class: "mp-control" }, h("span", { class: "mp-label" }, label), ...inputs);
 }
 
+function typed(value: number | null): string {
+  return value === null ? "" : String(Number(value.toPrecision(6)));
+}
+
 /** One thumb or two on a track, each with a box to type its value in. */
 function slider({ session }: Page, first: SliderControl): Part<SliderControl> {
   const paired = first.kind === "interval";
@@ -60,11 +64,14 @@ function slider({ session }: Page, first: SliderControl): Part<SliderControl> {
     box.placeholder = "auto";
     box.style.width = `${Math.max(String(first.step).length, paired ? 4 : 3) + 2.2}ch`;
     range.addEventListener("input", () => change(index, range.valueAsNumber));
-    box.addEventListener("change", () => {
+    const commit = () => {
       if (box.value !== "") change(index, box.valueAsNumber);
       else if (control.automatic !== null) session.set({ [control.name]: null });
-      else box.value = String(values()[index]);
-    });
+      // Shows what was taken, which may not be what was typed.
+      box.value = typed(values()[index]);
+    };
+    box.addEventListener("change", commit);
+    box.addEventListener("keydown", (event) => event.key === "Enter" && commit());
     return { range, box, changed: changeDetector() };
   });
   const track = h("span", { class: "mp-track" }, ...thumbs.map((thumb) => thumb.range));
@@ -87,7 +94,7 @@ function slider({ session }: Page, first: SliderControl): Part<SliderControl> {
         setAttributes(range, { min, max, step: control.step });
         if (range.valueAsNumber !== places[index]) range.value = String(places[index]);
         const value = values()[index];
-        if (changed(value)) box.value = value === null ? "" : String(Number(value.toPrecision(6)));
+        if (changed(value)) box.value = typed(value);
       });
     },
   };

@@ -25,6 +25,12 @@ export function header(page: Page, regions: Region[]): Part<void> {
   const actions = h("div", { class: "mp-actions" }, report, exportMenu(page));
   const changed = changeDetector();
   let slow: number | undefined;
+  const showSlow = (shown: boolean) => {
+    setAttributes(meter.el, { hidden: !shown });
+    // While another cell runs, all that is drawn may be about an earlier choice.
+    setAttributes(page.root, { "data-waiting": shown && session.waiting });
+  };
+  showSlow(false);
   return {
     el: h("header", { class: "mp-header" }, summary, meter.el, actions),
     update() {
@@ -32,12 +38,12 @@ export function header(page: Page, regions: Region[]): Part<void> {
       const saving = Object.keys(jobs).some((name) => name.startsWith("save "));
       const silent = session.waiting && !session.status.busy;
       if (session.busy || saving) {
-        slow ??= setTimeout(() => setAttributes(meter.el, { hidden: false }), SLOW_MS);
+        slow ??= setTimeout(() => showSlow(true), SLOW_MS);
       } else {
         clearTimeout(slow);
         slow = undefined;
-        setAttributes(meter.el, { hidden: true });
       }
+      showSlow(slow !== undefined && !meter.el.hidden);
       meter.update(
         progress ?? [saving ? "Saving" : silent ? "Waiting for Python" : "Computing", 0, 0],
       );

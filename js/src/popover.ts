@@ -14,7 +14,7 @@ export function popover(root: HTMLElement, label: string, fill: () => Node[]) {
     list.replaceChildren(...fill());
     // A notebook clips whatever hangs out of the widget.
     const room = root.getBoundingClientRect().bottom - opener.getBoundingClientRect().bottom;
-    list.style.maxHeight = `${Math.max(room - 12, 120)}px`;
+    list.style.maxHeight = `${Math.min(Math.max(room - 12, 120), 540)}px`;
     list.focus({ preventScroll: true });
   }
 

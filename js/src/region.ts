@@ -18,8 +18,8 @@ export function regionPart(page: Page, region: Region): Part<Region> {
     el,
     update() {
       const choice = region.switch && session.values[region.switch];
-      el.hidden = choice === false;
-      if (el.hidden) return;
+      if (typeof choice === "boolean") el.hidden = !choice;
+      if (choice === false) return;
       const tab = region.tabs.find(({ key }) => key === choice) ?? region.tabs[0];
       const panel = panels.get(tab.key) ?? panelPart(page, region);
       panels.set(tab.key, panel);
@@ -27,6 +27,8 @@ export function regionPart(page: Page, region: Region): Part<Region> {
       tabs?.update(tab);
       subject?.update();
       panel.update(tab);
+      const { controls, blocks } = session.read<Panel | undefined>(tab.slot) ?? {};
+      if (region.place === "controls") el.hidden = !controls?.length && !blocks?.length;
     },
     dispose() {
       for (const panel of panels.values()) panel.dispose?.();

@@ -19,7 +19,8 @@ export class TableBody {
   readonly table = h("table", { role: "grid", tabindex: 0 });
   readonly el = h("div", { class: "mp-scroller", tabindex: -1 }, this.table, this.nothing);
   private observer = new ResizeObserver(([entry]) => {
-    this.height = entry.contentRect.height;
+    // A table that has been off the page is back at its top, and no event says so.
+    [this.height, this.top] = [entry.contentRect.height, this.el.scrollTop];
     if (this.order.length > ALL_DRAWN_UP_TO) this.draw();
   });
   private id = uniqueId();
@@ -60,10 +61,12 @@ export class TableBody {
   }
 
   show(block: TableBlock, columns: Filled[], shown: Filled[], order: number[]): void {
+    if (this.top && block.length !== this.block.length) this.el.scrollTop = 0;
     Object.assign(this, { block, columns, shown, order });
     const footers = Object.values(block.footer)[0]?.length ?? 0;
     const rows = Math.max(Math.min(block.rows, block.length), 2) + footers;
     this.el.style.setProperty("--height", `${HEADING + rows * ROW + 2}px`);
+    this.el.style.setProperty("--full", `${HEADING + (block.length + footers) * ROW + 2}px`);
     this.nothing.textContent = order.length
       ? ""
       : `No ${block.noun}${block.length ? " match" : ""}.`;

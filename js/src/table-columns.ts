@@ -13,7 +13,7 @@ export interface Filled extends Column {
   scale: number;
 }
 
-const PADDING = 16;
+const PADDING = 14;
 const WIDEST_TEXT = 300;
 const collator = new Intl.Collator("en", { numeric: true, sensitivity: "base" });
 const ruler = document.createElement("canvas").getContext("2d") as CanvasRenderingContext2D;
@@ -46,7 +46,7 @@ function format({ kind, digits }: Column, value: Cell | undefined): string {
   if (typeof value !== "number" || kind === "text") return String(value);
   if (kind === "integer") return withCommas(value);
   // A small number keeps its digits, unless it is a Z or the like that is shown to one decimal.
-  const tiny = value !== 0 && Math.abs(value) < (kind === "p" ? 0.001 : 10 ** -digits);
+  const tiny = value !== 0 && Math.abs(value) < (kind === "p" ? 0.0001 : 10 ** -digits);
   const text =
     tiny && (kind === "p" || digits > 2)
       ? value.toExponential(1)
@@ -61,7 +61,8 @@ export function drawCell(cell: HTMLElement, column: Filled, row: number): void {
   const value = column.values[row];
   const text = format(column, value);
   const error = column.errors?.[row];
-  const margin = error == null ? "" : `±${Number(error).toFixed(Number(error) < 0.095 ? 2 : 1)}`;
+  const margin =
+    error == null ? "" : `±${Math.max(Number(error), 0.01).toFixed(Number(error) < 0.095 ? 2 : 1)}`;
   const share = Math.round((200 * Math.abs(Number(value))) / (column.scale || 1)) / 2 || 0;
   const [colour, borderline] = [column.fills?.[row], column.borderline?.[row]];
   const look = [column.kind, text, margin, column.kind === "bar" && share, borderline].join();
@@ -85,9 +86,9 @@ export function drawCell(cell: HTMLElement, column: Filled, row: number): void {
 export function widthOf(column: Filled, font: string, footer: Cell[] = []): number {
   ruler.font = `600 13px ${font || "sans-serif"}`;
   const measure = (text: string) => Math.ceil(ruler.measureText(text).width);
-  const heading = (measure(column.label) * 12) / 13 + 10;
+  const heading = (measure(column.label) * 12) / 13 + 5;
   if (column.kind === "bar") return Math.max(heading, column.error ? 104 : 90) + PADDING;
-  if (column.kind === "evidence") return 92 + PADDING;
+  if (column.kind === "evidence") return 96 + PADDING;
   if (isNumeric(column)) return Math.max(heading, column.kind === "integer" ? 38 : 52) + PADDING;
   const longest = [...column.values, ...footer]
     .map((value) => String(value ?? ""))

@@ -32,7 +32,19 @@ function render({ model, el }: { model: Model; el: HTMLElement }): () => void {
     setAttributes(root, { "aria-busy": session.busy || drawing });
   }
 
+  // Removing a focused element fires its blur handler in mid-update, which may ask for another.
+  let redraws = 0;
   function redraw(): void {
+    redraws += 1;
+    if (redraws > 1) return;
+    try {
+      for (let done = 0; done < redraws; done += 1) update();
+    } finally {
+      redraws = 0;
+    }
+  }
+
+  function update(): void {
     page.theme = hostTheme();
     setText(message, session.status.error);
     alert.hidden = !session.status.error;

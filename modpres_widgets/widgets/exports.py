@@ -146,7 +146,7 @@ class Exports(Widget):
         entries = [
             _Entry(
                 "Tables",
-                block.title or block.name.replace("_", " ").capitalize(),
+                block.name.replace("_", " ").capitalize(),
                 f"{block.name}.csv",
                 lambda path, frame=block.frame: export.write_table(frame, path),  # type: ignore[misc]
             )

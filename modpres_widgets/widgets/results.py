@@ -19,8 +19,9 @@ from modpres_widgets.work import Cancelled, watch
 
 _log = logging.getLogger(__name__)
 
-# Prefetching waits for a pause, in which the page paints the last result.
-_PAUSE_SECONDS = 0.05
+# Seconds before working ahead, which would slow the page while it paints. After a step of the
+# slider another is likely, so that pause is short.
+_PAUSE_AFTER_A_STEP, _PAUSE_AFTER_ANYTHING_ELSE = 0.05, 0.4
 # The nearest steps are always computed ahead, and further ones until this much time has gone.
 _NEAREST_STEPS = 4
 _PREFETCH_SECONDS = 3
@@ -56,7 +57,8 @@ class Results:
         self._computing = Lock()
         self._worker = Worker(lambda: self._step(background=True) or self._use_pause())
         self._ahead: Iterator[_Task] = iter(())
-        self._closed = False
+        self._pause = _PAUSE_AFTER_A_STEP
+        self.closed = False
         context = self.context()
         self.scene: Scene = draw(context, None)
         self._scene_reads: Values = context.reads
@@ -68,6 +70,8 @@ class Results:
         with self.lock:
             previous, self.values = self.values, {**self.values, **changes}
             falling = self.values["beta"] < previous["beta"]
+            stepped = any(self.values[name] != previous[name] for name in ("beta", "tau"))
+            self._pause = _PAUSE_AFTER_A_STEP if stepped else _PAUSE_AFTER_ANYTHING_ELSE
             self._ahead = self._neighbours(self.values, -1 if falling else 1)
             self.lock.notify_all()
 
@@ -90,7 +94,7 @@ class Results:
     def busy(self) -> bool:
         with self.lock:
             stale = self.scene_is_stale or any(map(self.is_stale, self._visible(self.values)))
-            return stale and not self._closed
+            return stale and not self.closed
 
     @property
     def drafts(self) -> list[Panel]:
@@ -111,7 +115,7 @@ class Results:
 
     def close(self) -> None:
         with self.lock:
-            self._closed = True
+            self.closed = True
             self.lock.notify_all()
         self._worker.join()
         self.cache.clear()
@@ -174,7 +178,7 @@ class Results:
             wanted = agrees(context.reads, self.values) and (
                 panel is None or (panel in self._visible(self.values) and not self.scene_is_stale)
             )
-            return self._closed or ((gives_way or not wanted) and self.busy)
+            return self.closed or ((gives_way or not wanted) and self.busy)
 
         def on_progress(label: str, done: int, total: int) -> None:
             self.progress = label, done, total
@@ -203,19 +207,19 @@ class Results:
         """Complete the drafts and then compute ahead. Say whether new work cut that short."""
         with self.lock:
             ahead = self._ahead
-            if self.lock.wait_for(lambda: self._closed or self._ahead is not ahead, _PAUSE_SECONDS):
-                return not self._closed
+            if self.lock.wait_for(lambda: self.closed or self._ahead is not ahead, self._pause):
+                return not self.closed
         for draft in self.drafts:
             context = self.context()
             with self._computing, self._watching(context, draft, gives_way=True):
                 self._compute(context, draft)
-            return not self._closed
+            return not self.closed
         for context, panel in ahead:
             try:
                 with self._computing, self._watching(context, panel):
                     draw(context, panel)
             except Exception:  # If these settings are ever asked for, that attempt will say why.
                 _log.debug("A prefetch stopped.", exc_info=True)
-            if self._closed or self._ahead is not ahead or self.busy:
-                return not self._closed
+            if self.closed or self._ahead is not ahead or self.busy:
+                return not self.closed
         return False

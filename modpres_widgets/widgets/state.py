@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import count
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
@@ -23,13 +24,14 @@ _RUNS_KEPT = 8
 _MOST_NAMES_LISTED = 12
 
 open_states: WeakSet[State] = WeakSet()
+_numbers = count()
 
 
 class State:
     """Checks each change, runs actions, and tells the views. Views never talk to each other."""
 
     def __init__(self, sources: Sources, origin: Any) -> None:
-        self.origin = origin
+        self.origin, self.number = origin, next(_numbers)
         self.views: tuple[Widget, ...] = ()
         self.settings: dict[str, Setting] = {setting.name: setting for setting in SHARED}
         self.actions: dict[str, Action] = {}
@@ -37,15 +39,11 @@ class State:
         self.message = ""
         defaults = {setting.name: setting.default for setting in SHARED}
         self.results = Results(sources, defaults | _values_of(sources), self._visible)
-        for other in list(open_states):
-            if other.origin is origin:
-                open_states.discard(other)
-        open_states.add(self)
 
     @staticmethod
     def of(source: Any) -> State | None:
-        """The open state that was made from this study, tree or cohorts, or is now showing it."""
-        states = list(open_states)
+        """The latest open state that was made from this study, tree or cohorts, or shows it."""
+        states = sorted(open_states, key=lambda state: -state.number)
         made = (state for state in states if state.origin is source)
         showing = (state for state in states if state.results.scene.study is source)
         return next(made, None) or next(showing, None)
@@ -78,6 +76,7 @@ class State:
 
     def attach(self, view: Widget) -> None:
         self.views += (view,)
+        open_states.add(self)
 
     def detach(self, view: Widget) -> None:
         """The last view to go takes the threads and the caches with it."""
@@ -91,6 +90,8 @@ class State:
 
     def change(self, changes: Values) -> None:
         """Check the changes and record them, all or none. Nothing is computed yet."""
+        if self.results.closed:
+            raise SettingError("This view has been closed. Make a new one from the study.")
         with self.results.lock:
             checked = {name: self.settings[name].validate(value) for name, value in changes.items()}
             checked = self._implied(checked)

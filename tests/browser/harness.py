@@ -32,6 +32,22 @@ _SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
+# JupyterLab 4 has only the front end of ipywidgets 8, which draws the models of 7 (as on Colab)
+# once they claim its version.
+_START = """
+import importlib.metadata, modpres_widgets as mp
+if importlib.metadata.version("ipywidgets").startswith("7."):
+    import ipywidgets
+    def get_state(self, *args, _get_state=ipywidgets.Widget.get_state, **options):
+        state = _get_state(self, *args, **options)
+        for part in ("_model_module", "_view_module"):
+            if str(state.get(part)).startswith("@jupyter-widgets/"):
+                state[f"{part}_version"] = "2.0.0"
+        return state
+    ipywidgets.Widget.get_state = get_state
+"""
+# anywidget logs this if any bundle takes over 2 s to load, as on a busy machine, and then draws it.
+_SLOW_START = "Failed to initialize model"
 expect.set_options(timeout=30_000)
 
 
@@ -62,6 +78,7 @@ def start_lab(folder):
     (folder / "notebooks").mkdir(exist_ok=True)
     private = {f"JUPYTER_{kind.upper()}_DIR": kind for kind in ("config", "data", "runtime")}
     environment = os.environ | {name: str(folder / kind) for name, kind in private.items()}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # users' imports come from bytecode
     environment["IPYTHONDIR"] = str(folder / "ipython")
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     command = [
@@ -109,6 +126,8 @@ class Tab:
         route.abort()
 
     def _note(self, message):
+        if _SLOW_START in message.text:
+            return
         from_bundle = message.location["url"].startswith("blob:")
         if message.type == "error" or (message.type == "warning" and from_bundle):
             self.problems.append(f"{message.type}: {message.text}")
@@ -148,7 +167,7 @@ class Lab:
             notebook.open(
                 f"{self.address}/lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}"
             )
-            notebook.evaluate("import modpres_widgets as mp")
+            notebook.evaluate(_START)
             notebook.problems.clear()  # JupyterLab's own, from starting up
             yield notebook
             notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")

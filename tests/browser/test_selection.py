@@ -59,6 +59,11 @@ def test_everything_works_by_keyboard(notebook, explorer):
         raise AssertionError(f"Tab never reaches {selector}")
 
     explorer.root.get_by_role("button", name="Input report").focus()
+    tab_to(".mp-opens")
+    for key in ("Enter", "ArrowDown"):
+        keyboard.press(key)
+    expect(explorer.root.get_by_label("Zsummary against module size as SVG")).to_be_focused()
+    keyboard.press("Escape")
     tab_to("[name=beta]")
     keyboard.press("ArrowLeft")
     tab_to("table")

@@ -250,6 +250,8 @@ def test_only_the_last_view_to_close_frees_the_results(study):
     assert len(cache) > 0
     table.close()
     assert len(cache) == 0
+    with pytest.raises(mp.InputError, match="closed"):
+        table.beta = 3
     del explorer, table
     gc.collect()
     assert shown() is None
