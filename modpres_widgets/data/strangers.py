@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from modpres_widgets.data.vocabulary import names_annotation, names_trait, shape_of
+from modpres_widgets.data.vocabulary import names_annotation, names_summary, names_trait, shape_of
 
 Mask = NDArray[np.bool_]
 
@@ -49,6 +49,7 @@ def among_samples(names: pd.Index, values: NDArray[np.float64], cut_off: Mask) -
     has_normal_kin = has_kin & np.isin(family, family[~alien])
     lone_telling = telling & ~has_kin  # "Start_1" and "Start_2" may well be samples
     certain = (lone_telling & unlike) | (odd & alien & ~has_number)
+    certain |= lone_telling & np.array(list(map(names_summary, shapes)))[family]
     certain |= lone_telling & odd & certain.any()  # the table is known to carry annotation
     doubtful = lone_telling | ((telling | odd) & unlike) | ((alien | cut_off) & ~has_normal_kin)
     oddly_named = odd & ~has_number & _at_the_edges(~in_line)

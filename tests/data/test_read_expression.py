@@ -148,6 +148,11 @@ def test_rows_of_traits_and_totals_are_not_genes(tmp_path):
     assert mp.sample_annotation(expression)["sex"].tolist() == ["F", "M"] * 6
 
 
+def test_a_row_of_means_is_not_a_sample(tmp_path):
+    with pytest.warns(mp.InputWarning, match="'Mean' as annotation"):
+        assert_reads_as(read(tmp_path, TABLE.assign(Mean=TABLE.mean(axis=1)).T), TABLE)
+
+
 def test_choosing_by_list_pattern_or_regex(tmp_path):
     chosen = TABLE[["F2_1", "F2_10", "F2_11", "F2_12"]]
     for samples in [list(chosen.columns), "F2_1*", re.compile("_1")]:
