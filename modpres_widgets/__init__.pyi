@@ -7,6 +7,7 @@ from .data.errors import InputError as InputError
 from .data.errors import InputWarning as InputWarning
 from .data.expression import as_expression as as_expression
 from .data.mapping import map_genes as map_genes
+from .data.match import check_input as check_input
 from .data.prepare import log_cpm as log_cpm
 from .data.prepare import most_variable as most_variable
 from .data.prepare import split_samples as split_samples

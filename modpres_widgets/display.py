@@ -1,16 +1,28 @@
 """How a result shows itself in a notebook and at a prompt."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _MOST_ROWS = 60
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+def _formats(table: pd.DataFrame) -> dict[Any, Callable[[float], str]]:
+    """For each column of floats, the decimals that give its typical value three digits."""
+    formats: dict[Any, Callable[[float], str]] = {}
+    for name, column in table.select_dtypes("floating").items():
+        sizes = column[np.isfinite(column) & (column != 0)].abs()
+        decimals = max(2 - int(np.floor(np.log10(sizes.median()))), 0) if len(sizes) else 0
+        while decimals and np.allclose(sizes, sizes.round(decimals - 1), rtol=1e-12, atol=0):
+            decimals -= 1  # ranks and counts
+        # P-values span too many powers of ten for that.
+        spread = len(sizes) and (decimals > 5 or (sizes.max() <= 1 and sizes.min() < 10**-decimals))
+        formats[name] = ("{:.3g}" if spread else f"{{:,.{decimals}f}}").format
+    return formats
 
 
 class Displayed(ABC):
@@ -22,13 +34,13 @@ class Displayed(ABC):
 
     def __repr__(self) -> str:
         title, table, notes = self._display()
-        body = table.to_string(float_format=_number, max_rows=_MOST_ROWS, na_rep="–")
+        body = table.to_string(formatters=_formats(table), max_rows=_MOST_ROWS, na_rep="–")
         return "\n".join([title, body, *notes])
 
     def _repr_html_(self) -> str:
         title, table, notes = self._display()
         body = table.to_html(
-            float_format=_number, max_rows=_MOST_ROWS, na_rep="–", border=0, escape=True
+            formatters=_formats(table), max_rows=_MOST_ROWS, na_rep="–", border=0, escape=True
         )
         small_print = "".join(f"<p><small>{escape(note)}</small></p>" for note in notes)
         # The class keeps MathJax from reading dollar signs in names as formulas.

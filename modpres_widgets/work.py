@@ -35,6 +35,7 @@ class _Watcher:
 
 _watcher: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
 _inside_batch: ContextVar[bool] = ContextVar("inside_batch", default=False)
+_bar_line = threading.Lock()
 
 
 @contextmanager
@@ -66,11 +67,16 @@ def progress(label: str | None, total: int) -> Iterator[Callable[..., None]]:
     with ExitStack() as stack:
         shown = label is not None and not _inside_batch.get()
         bar = None
-        if shown and watcher is None:
+        # One bar at a time: a notebook cannot redraw the line above.
+        if shown and watcher is None and _bar_line.acquire(blocking=False):
             from tqdm import tqdm
 
+            stack.callback(_bar_line.release)
+            # Jupyter paints standard error red, like a failure.
+            stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
             delay = _SECONDS_BEFORE_PROGRESS_SHOWS
-            bar = stack.enter_context(tqdm(desc=label, total=total, delay=delay, leave=False))
+            bar = tqdm(desc=label, total=total, delay=delay, leave=False, file=stream)
+            stack.enter_context(bar)
 
         def advance(steps: int = 1) -> None:
             nonlocal done

@@ -151,6 +151,24 @@ def match(
     return finish(matched, labels, test_labels, fresh_notes)
 
 
+def check_input(
+    reference: Any,
+    test: Any = None,
+    labels: Any = None,
+    *,
+    unassigned: Any = None,
+    genes_in: str | None = None,
+) -> InputReport:
+    """The input report, before there is a study: of one table or two, with or without labels.
+
+    >>> import modpres_widgets as mp
+    >>> reference, test, _ = mp.simulate([30, 20])
+    >>> mp.check_input(reference, test.iloc[:, 5:]).sets["genes_used"].tolist()
+    [445, 445]
+    """
+    return match(reference, test, labels, unassigned=unassigned, genes_in=genes_in).report
+
+
 def finish(matched: Matched, labels: Any, test_labels: Any, notes: Sequence[str] = ()) -> Matched:
     """Add the labels, and say what was lost on the way."""
     matched = matched._labelled(labels, test_labels)
