@@ -81,9 +81,11 @@ def false_positives(
 def independent_false_positives(samples: int, tests: int, seed: int) -> dict[str, float]:
     """The same for `independent=True`: female modules in random splits of the males."""
     _, male, labels = mouse_liver()
+    male = male[labels.index]
     rng, found = np.random.default_rng(seed), []
     for number, halves in enumerate(random_splits(male, samples, rng)):
-        change = mp.ChangeTest(*halves, labels, n_resamples=SHUFFLES, seed=number, independent=True)
+        drawn = labels[halves[0].columns]
+        change = mp.ChangeTest(*halves, drawn, n_resamples=SHUFFLES, seed=number, independent=True)
         found += change.table["p_value"].dropna().tolist()
         if len(found) >= tests:
             break

@@ -209,7 +209,7 @@ def _most_changed_pairs(shared: tuple[Profiles, Profiles, int], strips: list[sli
         if rows == columns:
             size[np.tri(len(size), dtype=bool)] = -1
         if not least and size.size > top:
-            least = max(np.partition(size, -top, axis=None)[-top], 0)
+            least = max(float(np.partition(size, -top, axis=None)[-top]), 0)
         a, b = at = np.nonzero(size >= least)
         found = [a + rows.start, b + columns.start, r_reference[at], r_test[at], z[at]]
         best = _largest(np.hstack([best, found]), top)
