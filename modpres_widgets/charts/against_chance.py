@@ -9,7 +9,7 @@ import pandas as pd
 from modpres_widgets.charts import dot_rows, grid
 from modpres_widgets.charts.figure import Figure, definition
 from modpres_widgets.charts.labels import short_names
-from modpres_widgets.charts.style import BLUE, GREY, RED, tooltip
+from modpres_widgets.charts.style import BLUE, GREY, RED, layered, tooltip
 
 _NULL = "Random gene sets: mean ± 2 SD"
 _RANDOM = "Gene sets of this size, drawn at random"
@@ -54,7 +54,7 @@ def against_null(statistics: pd.DataFrame, *, labels: Mapping[str, str] | None =
 def _against_null(height: int) -> alt.LayerChart:
     tips = tooltip(name="Statistic", value=("Observed", ".3f"), z=("Z", ".1f"))
     layers = dot_rows.row_layers("Observed value", tips, series=[_NULL], of_modules=False)
-    return alt.layer(*layers, height=height)
+    return layered(*layers, height=height)
 
 
 def expectations(table: pd.DataFrame, *, cutoffs: tuple[float, float] = (2, 10)) -> Figure:
@@ -82,7 +82,7 @@ def expectations(table: pd.DataFrame, *, cutoffs: tuple[float, float] = (2, 10))
 def _expectations(height: int) -> alt.LayerChart:
     tips = tooltip(module="Module", value=("Zsummary", ".1f"))
     layers = dot_rows.row_layers("Zsummary", tips, series=[_RANDOM, _SPLIT], guides=_CUTOFFS)
-    return alt.layer(*layers, height=height)
+    return layered(*layers, height=height)
 
 
 def change(table: pd.DataFrame) -> Figure:
@@ -121,7 +121,7 @@ def _change(height: int) -> alt.LayerChart:
     )
     title = "Mean correlation, test − reference"
     layers = dot_rows.row_layers(title, tips, series=[_SHUFFLED], guides=[("0", GREY)])
-    return alt.layer(*layers, height=height)
+    return layered(*layers, height=height)
 
 
 def in_group(table: pd.DataFrame) -> Figure:
@@ -158,7 +158,7 @@ def _in_group(height: int) -> alt.LayerChart:
         fdr=("FDR", ".2~g"),
     )
     layers = dot_rows.row_layers(title, tips, series=["Mean by chance"], symbol=dot_rows.TICK)
-    return alt.layer(*layers, height=height)
+    return layered(*layers, height=height)
 
 
 def enrichment(table: pd.DataFrame) -> Figure:
@@ -196,4 +196,4 @@ def _enrichment(height: int) -> alt.LayerChart:
     tips = tooltip(
         name="Gene set", remark="Genes", fold=("Fold enrichment", ".1f"), fdr=("FDR", ".2~g")
     )
-    return alt.layer(*dot_rows.row_layers("−log10 p", tips, of_modules=False), height=height)
+    return layered(*dot_rows.row_layers("−log10 p", tips, of_modules=False), height=height)

@@ -18,6 +18,7 @@ from modpres_widgets.charts.style import (
     IS_ACTIVE,
     PAPER,
     expr,
+    layered,
     module_points,
     table,
     tooltip,
@@ -156,7 +157,7 @@ def _define(label: str, kind: Kind, crowded: bool) -> alt.LayerChart:
     )
     dot = 36 if crowded else 90
     brush = alt.selection_interval(name="brush", encodings=["x", "y"], translate=False, zoom=False)
-    return alt.layer(
+    return layered(
         *(cutoff_layers() if kind == "z" else []),
         bars,
         controls.mark_point(shape="diamond", size=110, stroke=GREY, fill=PAPER, opacity=1).encode(

@@ -9,7 +9,7 @@ import pandas as pd
 from modpres_widgets.charts.colours import module_columns
 from modpres_widgets.charts.cutoffs import cutoff_layers
 from modpres_widgets.charts.figure import Figure, definition
-from modpres_widgets.charts.labels import LINE_HEIGHT, short_names
+from modpres_widgets.charts.labels import LINE_HEIGHT, short_names, text_width
 from modpres_widgets.charts.scales import fraction, linear_domain, linear_x, linear_y, x_pixel
 from modpres_widgets.charts.style import (
     INK,
@@ -17,6 +17,7 @@ from modpres_widgets.charts.style import (
     at,
     expr,
     haloed,
+    layered,
     module_points,
     rule,
     table,
@@ -26,7 +27,7 @@ from modpres_widgets.charts.style import (
 HEIGHT = 290
 _MOST_LABELS = HEIGHT // LINE_HEIGHT
 _FEWEST_ASSIGNED = 5
-_SIGNALS = {"x_domain": [0, 1], "y_domain": [0, 1]}
+_SIGNALS = {"x_domain": [0, 1], "y_domain": [0, 1], "label_room": 0}
 
 
 def across_thresholds(
@@ -51,7 +52,7 @@ def across_thresholds(
 @definition(**_SIGNALS, beta=None, tau=None)
 def _across_thresholds(setting: str, symbol: str) -> alt.LayerChart:
     layers = _layers(setting, symbol, "Zsummary", ".1f")
-    return alt.layer(*cutoff_layers(values=False), *layers, height=HEIGHT)
+    return layered(*cutoff_layers(values=False), *layers, height=HEIGHT)
 
 
 def in_group_curve(curve: pd.DataFrame, *, cutoff: float | None = None) -> Figure:
@@ -72,7 +73,7 @@ def in_group_curve(curve: pd.DataFrame, *, cutoff: float | None = None) -> Figur
 @definition(**_SIGNALS, in_group_cutoff=None)
 def _in_group_curve() -> alt.LayerChart:
     layers = _layers("in_group_cutoff", "Cutoff c", "In-group proportion", ".3f")
-    return alt.layer(*layers, height=HEIGHT)
+    return layered(*layers, height=HEIGHT)
 
 
 def _parts(
@@ -90,7 +91,11 @@ def _parts(
     margin = 0.02 * (high - low) or 1
     return {
         "tables": {"points": pd.DataFrame(points), "ends": pd.DataFrame(ends)},
-        "signals": {"x_domain": [float(low - margin), float(high + margin)], "y_domain": y_domain},
+        "signals": {
+            "x_domain": [float(low - margin), float(high + margin)],
+            "y_domain": y_domain,
+            "label_room": 16 + max(map(text_width, ends["label"]), default=0),
+        },
         "renderer": "svg" if fit else "canvas",
         "min_width": 320,
     }
@@ -127,6 +132,8 @@ def _layers(setting: str, x_title: str, y_title: str, digits: str) -> list[alt.C
     ends = table("ends").transform_filter(f"datum.fits || (length(selected) <= 2 && {IS_ACTIVE})")
     return [
         rule(now, "0", now, "height", stroke=INK, strokeDash=[2, 2], opacity=shown),
+        # Keeps room for labels that appear only on selection.
+        rule("width", "0", "width + label_room", "0", opacity=0),
         # A dark casing under each line keeps the pale ones visible.
         line(INK, 2.6, 0.55),
         line(expr("datum.colour"), 1.6, 1),

@@ -25,6 +25,7 @@ from modpres_widgets.charts.style import (
     at,
     expr,
     haloed,
+    layered,
     rule,
     table,
     tooltip,
@@ -79,7 +80,7 @@ def _soft_threshold(fit: bool) -> alt.LayerChart:
         beta=("β", "~g"), fit=("Fit", ".2f"), slope=("Slope", ".2f"), mean_k=("Mean k", ".3~g")
     )
     target = y_pixel("min_fit")
-    return alt.layer(
+    return layered(
         *([rule("0", target, "width", target, stroke=RED)] if fit else []),
         points.mark_line(stroke=GREY, strokeWidth=1, aria=False),
         points.transform_filter("datum.beta == beta").mark_point(
@@ -163,7 +164,7 @@ def _dendrogram(bands: int) -> alt.LayerChart:
     cut = f"clamp({y_pixel('cut')}, 0, height)"
     active = "indexof(selected, datum.module) >= 0 || (hovered && datum.module === hovered)"
     stripes = table("stripes").encode(**at(x="datum.start * width", x2="datum.stop * width + 0.4"))
-    return alt.layer(
+    return layered(
         lines.mark_rule(stroke=INK, strokeWidth=0.6, aria=False).encode(
             linear_y("y", "Height"),
             y2="y2:Q",

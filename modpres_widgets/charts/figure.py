@@ -134,11 +134,18 @@ class Figure:
         return f"<Figure: {self.title}>"
 
 
+def with_nulls(values: np.ndarray, known: np.ndarray) -> list[Any]:
+    """Nested lists for JSON, with ``None`` wherever ``known`` is false."""
+    plain = values.astype(object)
+    plain[~known] = None
+    return plain.tolist()
+
+
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     columns = []
     for _, column in table.items():
         values = column.to_numpy()
         known = np.isfinite(values) if values.dtype.kind == "f" else pd.notna(values)
-        columns.append(values.tolist() if known.all() else np.where(known, values, None).tolist())
+        columns.append(with_nulls(values, known))
     names = list(table.columns)
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -11,7 +11,7 @@ from modpres_widgets.charts.colours import module_columns
 from modpres_widgets.charts.labels import short_names, text_width
 from modpres_widgets.charts.style import GREY, INK, IS_ACTIVE, at, expr, table
 
-SIGNALS = {"n_rows": 1, "n_columns": 1, "text_room": 0, "heading_room": 0}
+SIGNALS = {"n_rows": 1, "n_columns": 1, "text_room": 0, "heading_angle": 0}
 _CELL_WIDTH, _CELL_HEIGHT = "width / n_columns", "height / n_rows"
 
 
@@ -32,29 +32,35 @@ def positions(shape: tuple[int, ...]) -> dict[str, Any]:
     return {"row": row, "column": column}
 
 
-def layout(tables: dict[str, pd.DataFrame], *, cell: int = 34, beside: int = 0) -> dict[str, Any]:
-    """Widths for a Figure: cells of about ``cell`` pixels, labels, and ``beside`` more pixels."""
-    count = len(tables["columns"])
-    margins = 110 + beside + int(max(map(text_width, tables["rows"]["label"]), default=0))
+def layout(
+    tables: dict[str, pd.DataFrame], *, cell: int = 34, beside: int = 0, **signals: Any
+) -> dict[str, Any]:
+    """A Figure's tables, signals and widths, for cells of about ``cell`` pixels.
+
+    ``beside`` is room for anything more to the right than the legend.
+    """
+    count = max(len(tables["columns"]), 1)
+    margins = 125 + beside + int(_widest(tables["rows"]["label"]))
     width = int(np.clip(count * cell, 100, max(560, 14 * count)))
+    least = min(int(0.6 * width), 540 - margins)
+    # Settled here and not by the live width, on which Vega has already based its margins.
+    angle = 315 if least >= 13 * count else 270
+    level_width = int(count * (1.1 * _widest(tables["columns"]["label"]) + 6))
+    if level_width <= max(least, 330):
+        angle, least, width = 0, max(least, level_width), max(width, level_width)
+    shape = {"n_rows": max(len(tables["rows"]), 1), "n_columns": count, "heading_angle": angle}
     return {
         "tables": tables,
+        "signals": shape | {"text_room": 0.88 * _widest(tables["cells"]["text"]) + 1} | signals,
         "renderer": "canvas",
         "width": width,
-        "min_width": min(int(0.6 * width) + margins, 540),
+        "min_width": least + margins,
         "max_width": int(1.15 * width) + margins,
     }
 
 
-def grid_signals(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
-    """The grid's shape, and the cell widths from which each ``text`` and level heading fits."""
-    texts = set(tables["cells"]["text"])
-    return {
-        "n_rows": max(len(tables["rows"]), 1),
-        "n_columns": max(len(tables["columns"]), 1),
-        "text_room": 0.88 * max(map(text_width, texts), default=0) + 1,
-        "heading_room": 1.1 * max(map(text_width, tables["columns"]["label"]), default=0) + 4,
-    }
+def _widest(texts: pd.Series) -> float:
+    return max(map(text_width, set(texts)), default=0)
 
 
 def grid_layers(
@@ -136,15 +142,11 @@ def row_headings(y: str) -> list[alt.Chart]:
 
 def _column_headings() -> list[alt.Chart]:
     columns, x = table("columns"), f"(datum.position + 0.5) * {_CELL_WIDTH}"
-    level = f"{_CELL_WIDTH} >= heading_room"
-    slant = {
-        "angle": expr(f"{level} ? 0 : {_CELL_WIDTH} >= 17 ? 315 : 270"),
-        "align": expr(f"{level} ? 'center' : 'right'"),
-    }
+    slant = {"angle": expr("heading_angle"), "align": expr("heading_angle ? 'right' : 'center'")}
     return [
         _chips(columns).encode(**at(x=x, y="height + 9")),
         columns.mark_text(**_HEADING | slant).encode(
-            **at(x=x, y=f"height + (datum.colour ? 20 : 8) + ({level} ? 3 : 0)")
+            **at(x=x, y="height + (datum.colour ? 20 : 8) + (heading_angle ? 0 : 3)")
         ),
     ]
 

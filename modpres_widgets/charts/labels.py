@@ -15,7 +15,7 @@ import altair as alt
 import numpy as np
 from numpy.typing import NDArray
 
-from modpres_widgets.charts.style import FADE_OTHERS, IS_SELECTED, expr, haloed
+from modpres_widgets.charts.style import FADE_OTHERS, HALO, IS_SELECTED, expr, haloed
 
 NEVER = 1e6
 CROWD = 60  # more points than this are drawn smaller
@@ -83,8 +83,9 @@ def place_labels(
 
     # Obstacles, points first: anchor, pixel offsets left and right, top, bottom, width shown from.
     boxes = np.zeros((6, count + _MOST_LABELS))
-    boxes[0, :count], boxes[1, :count], boxes[2, :count] = x, -radius, radius
-    boxes[3, :count], boxes[4, :count] = down - radius + 1, down + radius - 1
+    # A label keeps further from other points than from its own, so that it is plain whose it is.
+    boxes[0, :count], boxes[1, :count], boxes[2, :count] = x, -radius - 4, radius + 4
+    boxes[3, :count], boxes[4, :count] = down - radius + 0.1, down + radius - 0.1
     filled = count
     side = np.where(x > 0.6, 1, 0)
     shown_from = np.full(count, NEVER)
@@ -110,6 +111,9 @@ def place_labels(
         "label_dy": dy[side],
         "label_align": _ALIGN[_SIDES[side, 0] + 1],
         "label_from": shown_from,
+        "label_crossed": (np.abs((down + dy[side])[:, None] - across) < LINE_HEIGHT / 2).any(
+            axis=1
+        ),
     }
 
 
@@ -153,11 +157,13 @@ def label_layers(points: alt.Chart, *, of_modules: bool = True, **style: Any) ->
     }
     points = points.encode(text="label:N")
     fits = "width >= datum.label_from"
+    halos = points.transform_filter(f"{fits} && datum.label_crossed").mark_text(**place, **HALO)
     if not of_modules:
-        return [points.transform_filter(fits).mark_text(**place, **style)]
+        return [halos, points.transform_filter(fits).mark_text(**place, **style)]
     singled_out = f"(datum.module === hovered || (length(selected) <= 2 && {IS_SELECTED}))"
     raised = points.transform_filter(singled_out)
     return [
+        halos,
         points.transform_filter(f"{fits} && !{singled_out}").mark_text(
             **place, opacity=FADE_OTHERS, cursor="pointer"
         ),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from modpres_widgets.charts import grid
 from modpres_widgets.charts.figure import Figure, definition
-from modpres_widgets.charts.style import IS_SELECTED, PAPER, RED, diverging, tooltip
+from modpres_widgets.charts.style import IS_SELECTED, PAPER, RED, diverging, layered, tooltip
 
 
 def separability(
@@ -44,9 +44,7 @@ def separability(
         description="Above 0, a pair is further apart in the test data than in the reference."
         if difference
         else "Near 0, two modules are hardly distinct. Outlined pairs are under the cutoff.",
-        signals=grid.grid_signals(tables)
-        | {"colour_domain": [-reach, 0, reach], "separability_cutoff": cutoff},
-        **grid.layout(tables),
+        **grid.layout(tables, colour_domain=[-reach, 0, reach], separability_cutoff=cutoff),
     )
 
 
@@ -58,7 +56,7 @@ def _separability(height: int, difference: bool, beyond_one: bool) -> alt.LayerC
         stops = 3 if beyond_one else 2
         scale.domain, scale.range = [0, 1, 2][:stops], scale.range[::-1][:stops]
     pair = f"length(selected) == 2 && {IS_SELECTED} && indexof(selected, datum.module_b) >= 0"
-    return alt.layer(
+    return layered(
         *grid.grid_layers(
             alt.Fill("value:Q", scale=scale, legend=grid.legend(title.split(" ", 1), height)),
             tooltip(module="Module", module_b="and", value=(title, ".3f")),
@@ -113,7 +111,6 @@ def overlap(
         title="Genes shared by reference and test modules",
         description="Shading is Fisher's one-sided p. Outlined counts have p < 0.05 after"
         " Bonferroni's correction for all cells.",
-        signals=grid.grid_signals(tables),
         **grid.layout(tables),
     )
 
@@ -133,7 +130,7 @@ def _overlap(height: int, names: tuple[str, str]) -> alt.LayerChart:
         count=("Shared genes", ",d"),
         value=("−log10 p", ".1f"),
     )
-    return alt.layer(
+    return layered(
         *grid.grid_layers(
             alt.Fill("value:Q", scale=scale, legend=bar),
             tips,

@@ -16,6 +16,7 @@ from modpres_widgets.charts.style import (
     PAPER,
     at,
     diverging,
+    layered,
     table,
     tooltip,
 )
@@ -80,8 +81,7 @@ def cohorts(
         title="Zsummary in each cohort",
         description="Z grows with the number of samples and of genes, so cohorts of different"
         " sizes are not on one scale.",
-        signals=grid.grid_signals(tables) | {"cutoff_low": cutoffs[0], "cutoff_high": cutoffs[1]},
-        **grid.layout(tables, cell=60),
+        **grid.layout(tables, cell=60, cutoff_low=cutoffs[0], cutoff_high=cutoffs[1]),
     )
 
 
@@ -103,7 +103,7 @@ def _cohorts(height: int) -> alt.LayerChart:
     verdict = "datum.value > cutoff_high ? 'strong' : datum.value < cutoff_low ? 'no evidence'"
     layers = grid.grid_layers(fill, tips, picked=f"datum.current && {IS_SELECTED}")
     filled = [layer.transform_calculate(verdict=f"{verdict} : 'moderate'") for layer in layers[:2]]
-    return alt.layer(*filled, *layers[2:], height=height)
+    return layered(*filled, *layers[2:], height=height)
 
 
 def traits(table: pd.DataFrame, *, names: tuple[str, str] = ("reference", "test")) -> Figure:
@@ -147,12 +147,13 @@ def traits(table: pd.DataFrame, *, names: tuple[str, str] = ("reference", "test"
     }
     name_room = min(round(0.85 * max(map(text_width, sides.values()), default=0)), 70)
     return Figure(
-        definition=_traits(grid.grid_height(shape[0], most=18), depth, name_room),
+        definition=_traits(
+            max(grid.grid_height(shape[0], most=18), 14 * shape[0]), depth, name_room
+        ),
         name="traits",
         title="Correlation of eigengenes with traits",
         description="FDR: * below 0.05, ** below 0.01, *** below 0.001.",
-        signals=grid.grid_signals(tables) | {"n_rows": max(shape[0], 1)},
-        **grid.layout(tables, cell=46, beside=name_room),
+        **grid.layout(tables, cell=46, beside=name_room, n_rows=max(shape[0], 1)),
     )
 
 
@@ -169,7 +170,7 @@ def _traits(height: int, depth: int, name_room: int) -> alt.LayerChart:
     )
     bar = grid.legend("r", height, offset=name_room + 18)
     sides, top = table("sides"), "datum.row * height / n_rows"
-    return alt.layer(
+    return layered(
         *grid.grid_layers(alt.Fill("value:Q", scale=diverging(), legend=bar), tips, picked="false"),
         sides.transform_filter(f"datum.row % {depth} == 0")
         .mark_rule(stroke=GREY, strokeWidth=0.8, aria=False)

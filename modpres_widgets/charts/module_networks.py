@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.charts.figure import Figure, definition
+from modpres_widgets.charts.figure import Figure, definition, with_nulls
 from modpres_widgets.charts.labels import short_names, text_width
 from modpres_widgets.charts.style import (
     BLUE,
@@ -17,6 +17,7 @@ from modpres_widgets.charts.style import (
     at,
     diverging,
     expr,
+    layered,
     table,
     tooltip,
 )
@@ -44,7 +45,8 @@ def heat_maps(
         for gene, size in zip(bins["gene"], bins["size"], strict=True)
     ]
     # A list a row keeps the message small; the chart unpacks it.
-    lists = np.where(np.isfinite(values), values.round(3), None).reshape(2 * count, count).tolist()
+    stacked = values.reshape(2 * count, count)
+    lists = with_nulls(stacked.round(3), np.isfinite(stacked))
     rows = {"side": np.repeat([0, 1], count), "row": np.tile(np.arange(count), 2), "value": lists}
     signed = measure == "Correlation"
     off_diagonal = values[:, ~np.eye(count, dtype=bool)]
@@ -53,7 +55,7 @@ def heat_maps(
     return Figure(
         definition=_heat_maps(measure, signed),
         name="heat_maps",
-        title=f"{measure} between the module's genes",
+        title=f"{measure} between genes",
         description=genes + (f" A cell is the mean over bins of up to {most}." if most > 1 else ""),
         tables={
             "cells": pd.DataFrame(rows),
@@ -92,7 +94,7 @@ def _heat_maps(measure: str, signed: bool) -> alt.LayerChart:
         y2="min((datum.row + 1) * height / n_bins + 0.7, height)",
     )
     sides = table("sides")
-    return alt.layer(
+    return layered(
         cells.mark_rect(aria=False).encode(
             **box,
             fill=alt.Fill(
@@ -148,8 +150,9 @@ def hub_network(
     return Figure(
         definition=_hub_network("Correlation" if by_correlation else "Adjacency"),
         name=f"hubs_{data}",
-        title=f"The reference's {len(genes)} hubs in {name or data}",
-        description="A disc's area is the gene's kIM. Heavier lines are stronger "
+        title=f"Top {len(genes)} hubs, in {name or data}",
+        description="The hubs are the reference's. A disc's area is the gene's kIM. "
+        "Heavier lines are stronger "
         + ("correlations; dashed blue ones are negative." if by_correlation else "links."),
         tables={
             "links": pd.DataFrame(links),
@@ -177,7 +180,7 @@ def _hub_network(measure: str) -> alt.LayerChart:
     x2, y2 = place("x2", "y2")
     hubs = table("hubs").encode(tooltip=tooltip(label="Gene", gene="Id", kim=("kIM", ".3~g")))
     found = "datum.gene === gene"
-    return alt.layer(
+    return layered(
         table("links")
         .transform_filter("datum.strength > 0.01")
         .mark_rule(

@@ -26,6 +26,7 @@ from modpres_widgets.charts.style import (
     RED,
     expr,
     haloed,
+    layered,
     module_points,
     rule,
     table,
@@ -114,7 +115,7 @@ def _relationship(left: str, right: str, dot: int) -> alt.LayerChart:
     brush = alt.selection_interval(name="brush", encodings=["x", "y"], translate=False, zoom=False)
     dots = module_points(points, dot).encode(tooltip=tips).add_params(brush)
     on_top = module_points(points.transform_filter(IS_ACTIVE), dot)
-    return alt.layer(_diagonal(), dots, on_top, *label_layers(points), height=HEIGHT)
+    return layered(_diagonal(), dots, on_top, *label_layers(points), height=HEIGHT)
 
 
 def eigengenes(
@@ -143,7 +144,7 @@ def eigengenes(
 def _eigengenes(x_title: str, y_title: str, names: tuple[str, str]) -> alt.LayerChart:
     looks = {names[0]: (BLUE, "circle"), names[1]: (RED, "triangle-up")}
     points = table("samples").mark_point(filled=True, size=30, opacity=0.7)
-    return alt.layer(
+    return layered(
         points.encode(
             linear_x("x", x_title),
             linear_y("y", y_title),
@@ -233,7 +234,7 @@ def _genes(label: str, names: tuple[str, str], *, by_status: bool) -> alt.LayerC
     dots = points.mark_point(filled=True, size=expr("dot"), opacity=0.65, cursor="pointer")
     found = points.transform_filter("datum.gene === gene")
     on_right = "datum.x > (x_domain[0] + x_domain[1]) / 2"
-    return alt.layer(
+    return layered(
         _diagonal(),
         dots.encode(tooltip=tips, **_key("status", _STATUS))
         if by_status

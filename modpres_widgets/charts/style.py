@@ -1,6 +1,6 @@
 """The look that all charts share, and the expressions by which they follow the selection."""
 
-from typing import Any
+from typing import Any, cast
 
 import altair as alt
 
@@ -12,6 +12,7 @@ def expr(code: str) -> Any:
 
 INK = expr("ink")
 PAPER = expr("paper")
+HALO: dict[str, Any] = {"fill": PAPER, "stroke": PAPER, "strokeWidth": 3, "strokeJoin": "round"}
 FONT = "Helvetica, Arial, sans-serif"
 
 # Blue and vermilion differ under every common colour blindness, and show on both themes.
@@ -26,7 +27,8 @@ FADE_OTHERS = expr(f"!length(selected) || {IS_ACTIVE} ? 1 : 0.7")
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": 11, "titleFontWeight": "normal"}
 CONFIG: dict[str, Any] = {
     "font": FONT,
-    "padding": {"left": 4, "top": 6, "right": 6, "bottom": 8},
+    # A label turns bold on selection, and the chart is not laid out again for that.
+    "padding": {"left": 9, "top": 6, "right": 9, "bottom": 10},
     "view": {"stroke": None},
     "axis": _TEXT
     | {
@@ -43,6 +45,11 @@ CONFIG: dict[str, Any] = {
     "legend": _TEXT | {"titleFontSize": 11, "gradientThickness": 9, "offset": 10},
     "text": {"color": INK, "font": FONT, "fontSize": 11},
 }
+
+
+def layered(*layers: alt.Chart, height: int) -> alt.LayerChart:
+    """The layers from back to front, over a plotting area of this height."""
+    return cast(alt.LayerChart, alt.layer(*layers, height=height))
 
 
 def table(name: str) -> alt.Chart:
@@ -79,7 +86,7 @@ def tooltip(**titles: str | tuple[str, str]) -> list[alt.Tooltip]:
 def haloed(layer: alt.Chart, **style: Any) -> list[alt.Chart]:
     """Text that stays readable over other marks."""
     return [
-        layer.mark_text(**style, stroke=PAPER, strokeWidth=3, strokeJoin="round"),
+        layer.mark_text(**style, **HALO),
         layer.mark_text(**style),
     ]
 

@@ -108,7 +108,8 @@ def _networks(study: Preservation) -> str:
     if study.reference.profiles is None:
         return "Both networks were given as adjacency matrices."
     sentence = f"Both networks were built from {_network(study)}"
-    gaps = any(side.isna().any(axis=None) for side in (study.data.reference, study.data.test))
+    sides = study.data.reference, study.data.test
+    gaps = any(side.isna().any(axis=None) for side in sides if side is not None)
     pairwise = ", each over the samples in which both genes were measured" if gaps else ""
     return f"{sentence}{pairwise} (Zhang and Horvath 2005)."
 

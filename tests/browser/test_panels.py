@@ -156,7 +156,9 @@ def test_a_gene_links_the_detail_tabs(notebook, explore):
 
 def test_a_cohort_cell_drives_a_view_in_another_cell(notebook):
     notebook.evaluate(SETUP)
-    notebook.evaluate("cohorts = mp.Cohorts(reference, {'all': test, 'few': test[:12]}, labels)")
+    notebook.evaluate(
+        "cohorts = mp.Cohorts(reference, {'all of them': test, 'few': test[:12]}, labels)"
+    )
     matrix = notebook.show("view = mp.CohortMatrix(cohorts); view")
     detail = notebook.show("mp.ModuleDetail(view)")
     matrix.click_mark("cohorts", module="M2", cohort="few")

@@ -38,7 +38,8 @@ def collide(a, b):
 @pytest.mark.parametrize("width", [240, 700])
 def test_labels_touch_no_label_point_or_edge(count, fewest, width):
     figure = charts.preservation(random_summary(count, seed=count))
-    labels = [box(item) for item in paper_marks(figure, "text", width=width) if "dx" in item]
+    items = paper_marks(figure, "text", width=width)
+    labels = [box(item) for item in items if "dx" in item and "stroke" not in item]
     points = paper_marks(figure, "symbol", width=width)
     discs = [(p["x"] - 3, p["x"] + 3, p["y"] - 3, p["y"] + 3) for p in points]
     assert len(points) == count

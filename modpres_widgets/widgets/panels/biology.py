@@ -16,7 +16,14 @@ from modpres_widgets.widgets.panels.base import (
     Table,
     Text,
 )
-from modpres_widgets.widgets.panels.common import FDR, MODULE, P_VALUE, largest_first, within_room
+from modpres_widgets.widgets.panels.common import (
+    FDR,
+    MODULE,
+    P_VALUE,
+    about_module,
+    largest_first,
+    within_room,
+)
 
 _MOST_TRAITS = 30
 _SETS_DRAWN, _SETS_LISTED = 10, 200
@@ -97,4 +104,4 @@ class EnrichmentPanel(Panel):
         title = "The best gene sets" if (top["fdr"] < 0.05).any() else "No gene set has FDR < 0.05"
         frame = top[[column.name for column in _SET_COLUMNS]]
         table = Table("enrichment", frame, _SET_COLUMNS, noun="gene sets", min_width=520)
-        return [Row(replace(figure, title=title), table)]
+        return [Row(about_module(context, replace(figure, title=title)), table)]

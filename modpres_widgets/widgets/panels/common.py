@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from modpres_widgets.charts import Figure
 from modpres_widgets.widgets.panels.base import Block, Column, Context, Sources, Text
 
 if TYPE_CHECKING:
@@ -42,6 +44,11 @@ def within_room(
     kept = set(sorted(names, key=lambda name: name not in selected)[:MOST_MODULES])
     note = f"The chart has {MOST_MODULES} of {len(names):,} modules: the selected, then {which}."
     return [name for name in names if name in kept], [Text(note, "note")]
+
+
+def about_module(context: Context, figure: Figure) -> Figure:
+    """With the module's name in its title, which an exported figure would otherwise lack."""
+    return replace(figure, title=f"{context.module}: {figure.title}")
 
 
 def symbol_column(annotation: pd.DataFrame) -> str | None:

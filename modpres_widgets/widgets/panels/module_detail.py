@@ -21,7 +21,12 @@ from modpres_widgets.widgets.panels.base import (
     Table,
     Text,
 )
-from modpres_widgets.widgets.panels.common import gene_symbols, has_expression, symbol_column
+from modpres_widgets.widgets.panels.common import (
+    about_module,
+    gene_symbols,
+    has_expression,
+    symbol_column,
+)
 from modpres_widgets.widgets.panels.preservation import expectations
 
 HUBS = Slider("hubs", "Hubs", 20, low=4, high=40, step=1, whole=True, help="Genes in the rings.")
@@ -54,8 +59,9 @@ def _evidence(context: Context) -> Row:
     statistics = study.statistics("summary")
     labels = {name: statistic.label for name, statistic in STATISTICS.items()}
     measures = ("kme", "kim") if has_expression(context.sources) else ("kim",)
+    figure = charts.against_null(statistics[statistics["module"] == module], labels=labels)
     return Row(
-        charts.against_null(statistics[statistics["module"] == module], labels=labels),
+        about_module(context, figure),
         *(context.remember(_membership, measure) for measure in measures),
     )
 
@@ -65,7 +71,8 @@ def _membership(context: Context, measure: str) -> charts.Figure:
     # In a fixed order, so that a new β sends the page only the new kIM.
     genes = ModuleGenes(study, context.module).table.sort_index()
     symbols = context.remember(gene_symbols)
-    return charts.membership(genes, measure, names=study.data.names, symbols=symbols)
+    figure = charts.membership(genes, measure, names=study.data.names, symbols=symbols)
+    return about_module(context, figure)
 
 
 class NetworkPanel(Panel):
@@ -83,7 +90,8 @@ class NetworkPanel(Panel):
             charts.hub_network(nodes, edges, data, name=name, symbols=symbols)
             for data, name in zip(("reference", "test"), context.unscored.data.names, strict=True)
         )
-        return [Row(context.remember(_heat_maps), *rings)]
+        figures = context.remember(_heat_maps), *rings
+        return [Row(*(about_module(context, figure) for figure in figures))]
 
 
 def _heat_maps(context: Context) -> charts.Figure:
@@ -162,7 +170,7 @@ class GeneChangePanel(Panel):
             Text(f"Of {len(genes):,} genes: {tally}.", "verdict"),
             Text(changes.note, "note"),
             Row(
-                charts.gene_changes(genes, names=names, symbols=symbols),
+                about_module(context, charts.gene_changes(genes, names=names, symbols=symbols)),
                 _changed_genes(genes, names, symbols),
             ),
             Row(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from modpres_widgets import charts
@@ -119,7 +118,7 @@ def _across_thresholds(context: Context) -> list[Block]:
     setting, current = ("beta", study.beta) if study.tau is None else ("tau", study.tau)
     values = _TAUS if study.tau else _SIGNED_BETAS if study.network == "signed" else _BETAS
     table = context.remember(_z_across, setting, values)
-    if not np.isclose(values, current).any():
+    if current not in values:
         here = study.summary["z_summary"].reset_index().assign(**{setting: current})
         table = pd.concat([table, here], ignore_index=True)
     return [charts.across_thresholds(table, current=current, cutoffs=study.cutoffs)]
