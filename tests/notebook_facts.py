@@ -76,15 +76,15 @@ def quick_start(study, reference, test, explorer):
     assert len(explorer.genes) == summary.loc["greenyellow", "size"]
 
 
-def your_own_files(choice, tree, first_try, study, folder):
+def your_own_files(choice, tree, report, spoiled, study, folder):
     assert choice.table.loc[16, "fit"] >= 0.85
     yield "The suggestion is β = {}.", int(choice.beta)
     yield "add up to {} on average, against {} at 7", *choice.table["mean_k"].loc[[16, 7]]
     yield "There are {} modules", len(tree.table)
     yield "There are {} at that level", len(tree.recut(deep_split=4).table)
     yield "The test lacks {} of the genes", len(tree.labels) - len(study.data.genes)
-    yield "Patient {} is an outlier", first_try.report.outliers["sample"].item()
-    yellow = z(first_try)["yellow"], z(study)["yellow"]
+    yield "Patient {} is an outlier", report.outliers["sample"].item()
+    yellow = z(spoiled)["yellow"], z(study)["yellow"]
     yield "yellow scores {} with this one sample, and {} without", *yellow
     for name in ["results.xlsx", "genes.csv", "report.html", "zsummary.svg"]:
         assert (folder / name).stat().st_size > 1000
@@ -136,7 +136,7 @@ def the_supplement(study, test_tree, signed, hard, three_ways):
     assert np.ptp(list(three_ways.values())) < 1e-6
 
     errors = [mp.Relationships(study.at(beta=beta)).of("mean_adj") for beta in (2, 12)]
-    yield "grows from {}% to {}%", *(100 * one["relative_error"].median() for one in errors)
+    yield "grows from {} to {}.", *(one["relative_error"].median() for one in errors)
     fits = mp.Relationships(study).of("correlation").sort_values("relative_error")
     yield "\n{}, with a factorizability of {} in", *fits.iloc[-1][["module", "factorizability"]]
     yield ". {}, at {}, fits best", *fits.iloc[0][["module", "factorizability"]]

@@ -32,11 +32,8 @@ def test_it_runs_without_warnings_and_its_answers_hold(path, tmp_path, monkeypat
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     notebook, text = read_notebook(path), prose(path)
-    check = (
-        f"sys.path.insert(0, {str(ROOT)!r})\n"
-        "from tests.notebook_facts import check\n"
-        f"check({path.name!r}, {text!r}, globals())"
-    )
+    facts = str(ROOT / "tests" / "notebook_facts.py")
+    check = f"import runpy\nrunpy.run_path({facts!r})['check']({path.name!r}, {text!r}, globals())"
     for code in [*(code for _, code in python_blocks(text)), check]:
         notebook.cells.append(nbformat.v4.new_code_cell(code))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
@@ -63,7 +60,7 @@ def test_it_is_committed_clean(path):
     for cell in notebook.cells:
         assert not cell.get("outputs")
         assert not cell.get("execution_count")
-    assert prose(path).count("**Try it.**") == prose(path).count("<details>") > 0
+    assert prose(path).count("**Try it.**") == prose(path).count("<summary>Answer") > 0
     assert first_cell(path) == first_cell(NOTEBOOKS[0])
 
 
