@@ -133,7 +133,9 @@ def large(notebook: Notebook) -> Iterator[Row]:
     explorer, first_paint = _open(notebook, LARGE)
     yield _row("first paint, with the imports and the statistics", first_paint, "complete", None)
     _until_idle(notebook)
-    laps = _laps(explorer, BETA, [UP, UP, DOWN], lambda: notebook.page.wait_for_timeout(200))
+    laps = _laps(
+        explorer, BETA, [UP, UP, DOWN, DOWN, DOWN], lambda: notebook.page.wait_for_timeout(200)
+    )
     yield _row("β, prefetched", laps, "complete", 100)
     _stop_prefetching(notebook)
     laps = _laps(explorer, BETA, [UP] * 3, lambda: None)

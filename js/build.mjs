@@ -7,7 +7,7 @@ const here = import.meta.dirname;
 const outdir = join(here, "../modpres_widgets/widgets/static");
 const { outputFiles, metafile } = await build({
   absWorkingDir: here,
-  entryPoints: ["src/widget.ts", "src/saved-page.ts", "src/styles/widget.css"],
+  entryPoints: ["src/loader.ts", "src/widget.ts", "src/saved-page.ts", "src/styles/widget.css"],
   entryNames: "[name]",
   outdir,
   bundle: true,

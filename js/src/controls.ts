@@ -65,6 +65,7 @@ function slider({ session }: Page, first: SliderControl): Part<SliderControl> {
     box.style.width = `${Math.max(String(first.step).length, paired ? 4 : 3) + 2.2}ch`;
     range.addEventListener("input", () => change(index, range.valueAsNumber));
     const commit = () => {
+      if (box.value === typed(values()[index])) return;
       if (box.value !== "") change(index, box.valueAsNumber);
       else if (control.automatic !== null) session.set({ [control.name]: null });
       // Shows what was taken, which may not be what was typed.

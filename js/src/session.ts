@@ -92,7 +92,9 @@ export class Session {
     this.mergeValues();
     this.onChange();
     clearTimeout(this.timer);
-    if (!this.unanswered.length && (busy || drafts || Object.keys(jobs).length)) {
+    // Another output of the same widget may have written its request over ours.
+    const overwritten = (this.model.get("_request") as Request | undefined)?.page !== this.page;
+    if (this.unanswered.length ? overwritten : busy || drafts || Object.keys(jobs).length) {
       this.timer = setTimeout(() => this.send(), busy ? POLL_MS : JOB_POLL_MS);
     }
   };

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -60,6 +60,14 @@ class Action:
 
     def describe(self) -> dict[str, Any]:
         return {"kind": "action", "name": self.name, "label": self.label, "help": self.help}
+
+
+def unpacked(controls: Iterable[Setting | Action]) -> Iterator[Setting | Action]:
+    """The controls, each action after its own settings."""
+    for control in controls:
+        if isinstance(control, Action):
+            yield from control.settings
+        yield control
 
 
 @dataclass(eq=False)
@@ -186,6 +194,8 @@ def _unscored(context: Context) -> Preservation:
         return study
     changes = _changed(study, {name: context[name] for name in ("network", "correlation")})
     if sources.tree is not None and context.tree is not sources.tree:
+        if context.tree.table.empty:
+            raise InputError("That cut leaves no module. Lower the minimum size, or cut higher.")
         changes["labels"] = context.tree.labels
     return study.at(**changes) if changes else study
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from math import isinf
+from math import isfinite, isinf
 from typing import Any
 
 import numpy as np
@@ -40,8 +40,7 @@ def cells(column: pd.Series) -> list[Any]:
         scale = 10.0 ** (_SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(values))))
         rounded = np.round(values * scale) / scale
     rounded = np.where(np.isfinite(rounded) & (scale >= 1), rounded, values)
-    known = np.isfinite(values)
-    return (rounded if known.all() else np.where(known, rounded, None)).tolist()
+    return [value if isfinite(value) else None for value in rounded.tolist()]
 
 
 def _finite(value: Any) -> Any:

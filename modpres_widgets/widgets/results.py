@@ -14,7 +14,7 @@ from modpres_widgets.widgets.context import Context, Sources
 from modpres_widgets.widgets.drawing import Drawing, Scene, draw
 from modpres_widgets.widgets.panels.base import Panel
 from modpres_widgets.widgets.parameters import BETA, TAU
-from modpres_widgets.widgets.worker import Worker, describe_failure
+from modpres_widgets.widgets.worker import Worker, describe_failure, politely
 from modpres_widgets.work import Cancelled, watch
 
 _log = logging.getLogger(__name__)
@@ -209,6 +209,9 @@ class Results:
             ahead = self._ahead
             if self.lock.wait_for(lambda: self.closed or self._ahead is not ahead, self._pause):
                 return not self.closed
+        return politely(lambda: self._work_ahead(ahead))
+
+    def _work_ahead(self, ahead: Iterator[_Task]) -> bool:
         for draft in self.drafts:
             context = self.context()
             with self._computing, self._watching(context, draft, gives_way=True):

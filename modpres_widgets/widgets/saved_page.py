@@ -10,7 +10,6 @@ from string import Template
 from typing import Any
 
 from modpres_widgets.data.errors import InputError
-from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.widgets.cache import Values
 from modpres_widgets.widgets.drawing import draw
 from modpres_widgets.widgets.encoding import to_json
@@ -90,7 +89,7 @@ def _steps(state: State, values: Values, betas: Iterable[float] | None) -> list[
         betas = [beta for beta in around if BETA.low <= beta <= BETA.high]
     if not isinstance(betas, Iterable):
         raise InputError(f"betas must be several numbers, such as range(4, 13), not {betas!r}.")
-    return sorted({current, *(Adjacency.of(beta=beta).beta for beta in betas)})
+    return sorted({current, *map(BETA.validate, betas)})
 
 
 class _Recorder:

@@ -10,7 +10,7 @@ from weakref import WeakSet
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.network.adjacency import Adjacency
 from modpres_widgets.widgets.cache import Result, Values
-from modpres_widgets.widgets.context import Action, Sources
+from modpres_widgets.widgets.context import Action, Sources, unpacked
 from modpres_widgets.widgets.panels.base import Panel
 from modpres_widgets.widgets.parameters import CUT, SHARED, TAU
 from modpres_widgets.widgets.results import Results
@@ -63,9 +63,8 @@ class State:
 
     def declare(self, controls: Iterable[Setting | Action]) -> None:
         defaults: dict[str, Any] = {}
-        for control in controls:
+        for control in unpacked(controls):
             if isinstance(control, Action):
-                self.declare(control.settings)
                 self.actions[control.name] = control
                 defaults[control.runs] = ()
             else:
@@ -182,9 +181,10 @@ class State:
             changes.setdefault("tau", self.values["tau"] or TAU.automatic)
         if "tau" in changes:
             changes["threshold"] = "soft" if changes["tau"] is None else "hard"
+        selected: Any = changes.get("selected", self.values["selected"])
         if changes.get("gene"):
-            changes |= self._find(changes["gene"], changes.get("selected", self.values["selected"]))
-        elif changes.get("selected", self.values["selected"]) != self.values["selected"]:
+            changes |= self._find(changes["gene"], selected)
+        elif selected != self.values["selected"]:
             changes["gene"] = ""
         if "cohort" in changes:
             changes["cohort"] = self._cohort(changes["cohort"])
@@ -203,7 +203,8 @@ class State:
             return {}
         if not genes:
             raise SettingError(f"No gene among those analysed is called {text!r}.")
-        proper = [pair for pair in zip(genes, modules, strict=True) if pair[1] in scene.modules]
+        known = scene.modules or ()
+        proper = [pair for pair in zip(genes, modules, strict=True) if pair[1] in known]
         if not proper:
             raise SettingError(f"{text} is in no module.")
         gene, module = min(proper, key=lambda pair: (pair[0] != text, pair[1:] != selected[-1:]))

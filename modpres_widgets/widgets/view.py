@@ -11,9 +11,9 @@ from modpres_widgets.data.errors import InputError
 from modpres_widgets.detection.modules import ModuleTree
 from modpres_widgets.statistics.cohorts import Cohorts
 from modpres_widgets.statistics.preservation import Preservation
-from modpres_widgets.widgets.context import Action, Sources
+from modpres_widgets.widgets.context import Sources, unpacked
 from modpres_widgets.widgets.exports import Exports
-from modpres_widgets.widgets.frame import Region
+from modpres_widgets.widgets.frame import Place, Region
 from modpres_widgets.widgets.panels.base import Panel
 from modpres_widgets.widgets.panels.module_table import PERMUTATION_TEST
 from modpres_widgets.widgets.panels.shared_controls import DETECT, SharedControlsPanel
@@ -93,7 +93,7 @@ class View(Exports):
         own += [DETECT] if sources.detect else []
         switches = {_switch_trait(region): region.switch for region in regions if region.switch}
         state.declare([*own, *switches.values()])
-        named = {setting.name: setting for setting in _settings_of(own)} | switches
+        named = {one.name: one for one in unpacked(own) if isinstance(one, Setting)} | switches
         self.add_traits(**{name: Shared(setting.name) for name, setting in named.items()})
 
         options = {"layout": settings.pop("layout")} if "layout" in settings else {}
@@ -150,7 +150,7 @@ class View(Exports):
     def _lay_out(self, panels: Sequence[Panel], sources: Sources) -> list[Region]:
         shares = {"cohort", *(name for panel in panels for name in panel.shares)}
         shares |= {DETECT.name} if "beta" in shares else set()
-        place = "detail" if any(panel.needs_module for panel in panels) else "main"
+        place: Place = "detail" if any(panel.needs_module for panel in panels) else "main"
         name = f"{panels[0].key}_tab"
         shown = Region.of_tabs(place, panels, name) if panels[1:] else Region(place, panels)
         return [Region("controls", [SharedControlsPanel(shares)]), shown]
@@ -161,7 +161,7 @@ class View(Exports):
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """With the results as a table, for wherever widgets do not run."""
-        bundle = super()._repr_mimebundle_(**options)
+        bundle: Any = super()._repr_mimebundle_(**options)
         result = self._result()
         table = result._repr_html_() if hasattr(result, "_repr_html_") else escape(repr(result))
         hint = f"Run this cell for the interactive {type(self).__name__}."
@@ -189,7 +189,9 @@ def _sources_of(source: Any) -> Sources:
 
 def _check_extras(sources: Sources, extras: dict[str, Any]) -> None:
     """So that a wrong table is an error in this cell, and not a message on some tab later."""
-    if extras and sources.study is None:
+    if not extras:
+        return
+    if sources.study is None:
         raise InputError(f"{min(extras)}= needs a study.")
     if "traits" in extras and sources.cohorts is None:
         from modpres_widgets.statistics.traits import TraitCorrelation
@@ -205,11 +207,3 @@ def _switch_trait(region: Region) -> str:
     """A single view calls its tab `tab`, whatever name the state knows it by."""
     assert region.switch is not None
     return "tab" if region.switch.name == f"{region.panels[0].key}_tab" else region.switch.name
-
-
-def _settings_of(controls: Sequence[Setting | Action]) -> list[Setting]:
-    return [
-        setting
-        for control in controls
-        for setting in (control.settings if isinstance(control, Action) else (control,))
-    ]

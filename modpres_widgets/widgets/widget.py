@@ -64,6 +64,7 @@ class Widget(anywidget.AnyWidget):
 
     # As traits of the class, so that anywidget does not watch the files with a thread.
     _esm = traitlets.Unicode().tag(sync=True)
+    _bundle = traitlets.Unicode().tag(sync=True)
     _css = traitlets.Unicode().tag(sync=True)
     _request = traitlets.Dict().tag(sync=True, echo_update=False)
     # ipywidgets 7 would use this in place of the mime bundle, and so lose the fallback.
@@ -88,10 +89,8 @@ class Widget(anywidget.AnyWidget):
             raise
         self._slots = self._frame()
         self._observed = self._followed()
-        bundle = {
-            "_esm": (STATIC / "widget.js").read_text("utf-8"),
-            "_css": (STATIC / "widget.css").read_text("utf-8"),
-        }
+        files = {"_esm": "loader.js", "_bundle": "widget.js", "_css": "widget.css"}
+        bundle = {trait: (STATIC / name).read_text("utf-8") for trait, name in files.items()}
         super().__init__(**bundle, **options)
         state.publish()
 

@@ -1,6 +1,9 @@
 """Threads for long work. They never touch a comm, and end as soon as there is nothing to do."""
 
+import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Event, Lock, Thread
 from typing import Any
 
@@ -11,6 +14,27 @@ def describe_failure(error: BaseException) -> str:
     """Our own errors speak for themselves; any other needs its type."""
     ours = type(error).__module__.startswith("modpres_widgets")
     return str(error) if ours else f"{type(error).__name__}: {error}"
+
+
+def politely(work: Callable[[], bool]) -> bool:
+    """Do work that nobody is waiting for at a low priority, leaving the cores to the browser.
+
+    It needs a thread of its own, because a priority cannot be raised again.
+    """
+
+    outcome = []
+
+    def run() -> None:
+        # Elsewhere a priority is the whole process's. A sandbox may refuse.
+        if sys.platform == "linux":
+            with suppress(OSError):
+                os.nice(10)
+        outcome.append(work())
+
+    thread = Thread(target=run, name="modpres-ahead", daemon=True)
+    thread.start()
+    thread.join()
+    return any(outcome)
 
 
 class Worker:

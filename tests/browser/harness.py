@@ -46,8 +46,6 @@ if importlib.metadata.version("ipywidgets").startswith("7."):
         return state
     ipywidgets.Widget.get_state = get_state
 """
-# anywidget logs this if any bundle takes over 2 s to load, as on a busy machine, and then draws it.
-_SLOW_START = "Failed to initialize model"
 expect.set_options(timeout=30_000)
 
 
@@ -118,7 +116,7 @@ class Tab:
         self.context.route(lambda url: not _is_local(url), self._refuse)
         self.page = self.context.new_page()
         self.problems = []
-        self.page.on("pageerror", lambda error: self.problems.append(f"exception: {error.stack}"))
+        self.page.on("pageerror", lambda error: self.problems.append(f"{error!r} {error.stack}"))
         self.page.on("console", self._note)
 
     def _refuse(self, route):
@@ -126,8 +124,6 @@ class Tab:
         route.abort()
 
     def _note(self, message):
-        if _SLOW_START in message.text:
-            return
         from_bundle = message.location["url"].startswith("blob:")
         if message.type == "error" or (message.type == "warning" and from_bundle):
             self.problems.append(f"{message.type}: {message.text}")

@@ -112,6 +112,17 @@ def test_views_in_other_cells_and_ipywidgets_follow(notebook, explorer):
         expect(widget.row("blue")).to_have_attribute("aria-selected", "true")
 
 
+def test_a_reloaded_page_and_a_second_output_pick_up_the_state(notebook, explorer):
+    explorer.slide("beta", 9).select("red")
+    again = notebook.show("explorer")
+    notebook.page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+    notebook.open(notebook.page.url)
+    assert again.wait().selected() == ["red"]
+    again.slide("beta", 4)
+    expect(explorer.root).to_have_attribute("data-beta", "4")
+    assert z_on_screen(explorer) == z_in_python(notebook, "study.at(beta=4)")
+
+
 def test_a_recut_flows_on_and_detecting_again_is_explicit(notebook):
     notebook.evaluate("reference, test, _ = mp.simulate([120, 80, 40], background=0)")
     explorer = notebook.show("explorer = mp.Explorer.from_data(reference, test); explorer")

@@ -196,6 +196,8 @@ def test_a_recut_flows_on_and_beta_only_rescores_until_asked(data):
     labels = tree.recut(min_size=60).labels
     assert "brown" not in set(labels)
     assert explorer.selected == ["turquoise"]
+    with pytest.raises(mp.InputError, match="leaves no module"):
+        explorer.min_size = 270
     explorer.beta = 9
     assert_frame_equal(
         explorer.study.summary, mp.Preservation(reference, test, labels, beta=9, seed=3).summary

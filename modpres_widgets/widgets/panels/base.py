@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from modpres_widgets.widgets.blocks import Block, Column, GeneList, Row, Table, Text
-from modpres_widgets.widgets.context import Action, Context, Sources
+from modpres_widgets.widgets.context import Action, Context, Sources, unpacked
 from modpres_widgets.widgets.settings import Choice, Setting, Slider, Toggle
 
 __all__ = [
@@ -60,12 +60,7 @@ class Panel:
 
     def controls(self, context: Context) -> Sequence[Setting | Action]:
         """The controls above the blocks. Override it to hide one, or to fit one to the data."""
-        return [
-            control
-            for own in self.settings
-            for control in ([*own.settings, own] if isinstance(own, Action) else [own])
-            if type(control) is not Setting
-        ]
+        return [control for control in unpacked(self.settings) if type(control) is not Setting]
 
     def render(self, context: Context) -> Sequence[Block]:
         """The blocks, from top to bottom. An InputError is shown as a message in their place."""

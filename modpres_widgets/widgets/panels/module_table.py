@@ -46,8 +46,8 @@ _LARGEST_P = Column(
 
 
 def _column(defined: definitions.Column, group: str, **style: Any) -> Column:
-    texts = {"label": defined.label, "meaning": defined.meaning, "formula": defined.formula}
-    return Column(**{"name": defined.name, "group": group, "shown": False, **texts} | style)
+    column = Column(defined.name, defined.label, meaning=defined.meaning, formula=defined.formula)
+    return replace(column, group=group, shown=False, **style)
 
 
 def _statistic_columns(statistics: Sequence[definitions.Statistic]) -> list[Column]:

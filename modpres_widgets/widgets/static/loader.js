@@ -1,0 +1,1 @@
+async function r(d){let e=globalThis;e.modpresBundles??=new Map;let t=d.model.get("_bundle"),o=e.modpresBundles.get(t)??import(URL.createObjectURL(new Blob([t],{type:"text/javascript"})));return e.modpresBundles.set(t,o),(await o).default.render(d)}var s={render:r};export{s as default};
