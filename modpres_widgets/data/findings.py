@@ -16,10 +16,13 @@ from modpres_widgets.data.modules import unassigned_labels
 
 if TYPE_CHECKING:
     from modpres_widgets.data.match import Matched
+    from modpres_widgets.data.usable import Screening
 
 _FEW_SAMPLES = 15
 _GOOD_MATCH = 0.8  # below this share of ids, look for the cause
 _POOR_MATCH = 0.5
+_OFTEN_UNASSIGNED = ("-1", "na", "nan", "none", "megrey", "me0", "not.correlated")
+_LARGEST_LOGARITHM = 30
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ def about_genes(data: Matched) -> list[Finding]:
             f"({len(last.genes):,}) share {common:,}."
         )
         sides = {first.name: first.genes, last.name: last.genes}
-        findings.append(_about_match("shared genes", text, common, sides))
+        findings.append(about_match("shared genes", text, common, sides))
     for side in data.screenings:
         for noun, dropped in [("gene", side.dropped_genes), ("sample", side.dropped_samples)]:
             for reason in dropped.unique():
@@ -55,7 +58,7 @@ def about_genes(data: Matched) -> list[Finding]:
     return findings
 
 
-def _about_match(topic: str, text: str, common: int, sides: dict[str, pd.Index]) -> Finding:
+def about_match(topic: str, text: str, common: int, sides: dict[str, pd.Index]) -> Finding:
     share = common / max(1, min(map(len, sides.values())))
     if share >= _GOOD_MATCH:
         return Finding("note", topic, text)
@@ -69,17 +72,26 @@ def about_labels(data: Matched) -> list[Finding]:
     return list(_about_labels(data))
 
 
+def about_test_labels(data: Matched) -> list[Finding]:
+    if data.test_labels is None:
+        return []
+    return [_about_label_ids("test labels", data.test_labels.index.unique(), data.screenings[-1])]
+
+
+def _about_label_ids(role: str, ids: pd.Index, side: Screening) -> Finding:
+    found = ids.isin(side.genes)
+    text = f"{side.name} has {found.sum():,} of the {counted(len(ids), 'gene')} of the {role}."
+    if not found.all():
+        ids = ids[found | ~ids.str.endswith(UNMAPPED)]
+    return about_match(role, text, int(found.sum()), {f"the {role}": ids, side.name: side.genes})
+
+
 def _about_labels(data: Matched) -> Iterator[Finding]:
     modules, labels = data.modules, data.labels
     if modules is None or labels is None:
         return
-    side, ids = data.screenings[0], labels.index.unique()
-    found = ids.isin(side.genes)
-    text = f"{side.name} has {found.sum():,} of the {counted(len(ids), 'labelled gene')}."
-    if not found.all():
-        ids = ids[found | ~ids.str.endswith(UNMAPPED)]
-    sides = {"the labels": ids, side.name: side.genes}
-    yield _about_match("labels", text, int(found.sum()), sides)
+    ids = labels.index.unique()
+    yield _about_label_ids("labels", ids, data.screenings[0])
 
     kept, total = modules.sizes, np.array(modules.listed_sizes)
     if len(shrunk := np.flatnonzero(2 * kept < total)):
@@ -91,11 +103,26 @@ def _about_labels(data: Matched) -> Iterator[Finding]:
             f"{', ...' if len(shrunk) > 3 else '.'} Results hold for the genes that are left.",
         )
 
+    if len(total) > 9 and np.mean(total == 1) > 0.9:
+        text = (
+            f"Nearly every gene has a label of its own ({listed(modules.names, 3)}), so is this the "
+            "right column? Give a column of genes for each module as a dict from module to genes."
+        )
+        yield Finding("warning", "labels", text)
+
     outside = unassigned_labels(pd.Index(labels.unique()), data.unassigned)
     if data.unassigned is not None and not outside and np.size(data.unassigned):
         text = (
             f"unassigned={data.unassigned!r} is none of the labels ({listed(modules.names)}), so "
             "each of them is a module."
+        )
+        yield Finding("warning", "unassigned", text)
+    doubtful = [name for name in modules.names if name.lower() in _OFTEN_UNASSIGNED]
+    if doubtful and data.unassigned is None:
+        text = (
+            f"{listed(doubtful)} is scored as a module, though that label often means none"
+            f"{f', and {listed(outside)} is not' if outside else ''}. Say which labels mean "
+            f"unassigned, as in unassigned={doubtful[0]!r}."
         )
         yield Finding("warning", "unassigned", text)
     unlisted = data.genes[~data.genes.isin(ids)]
@@ -127,12 +154,13 @@ def _about_labels(data: Matched) -> Iterator[Finding]:
 
 
 def about_values(data: Matched) -> list[Finding]:
-    """Raw counts and small cohorts."""
-    findings = []
+    """Raw counts, unlike scales and small cohorts."""
+    findings, tops = [], {}
     for name, table in zip(data.names, data.tables, strict=False):
         values = table.to_numpy()[:: max(1, len(table) // 100), :: max(1, table.shape[1] // 500)]
         values = values[~np.isnan(values)]
-        if values.size and values.min() >= 0 and values.max() > 50 and not (values % 1).any():
+        tops[name] = np.abs(values).max(initial=0)
+        if _are_counts(values):
             text = (
                 f"{name} looks like raw counts, whose correlations follow library size and a few "
                 "large values. Nothing was transformed: consider log_cpm()."
@@ -141,4 +169,19 @@ def about_values(data: Matched) -> list[Finding]:
         if len(table) < _FEW_SAMPLES:
             text = f"{name} has only {len(table)} samples, so its correlations are noisy."
             findings.append(Finding("note", "few samples", text))
+    low, high = sorted(tops, key=tops.__getitem__) if len(tops) == 2 else (None, None)
+    if low and high and tops[low] < _LARGEST_LOGARITHM and tops[high] > 10 * _LARGEST_LOGARITHM:
+        text = (
+            f"{high} has values of {tops[high]:,.0f}, but {low} seems to be on a log scale. "
+            "Unlike scales lower preservation: transform both sets the same way."
+        )
+        findings.append(Finding("warning", "scales", text))
     return findings
+
+
+def _are_counts(values: np.ndarray) -> bool:
+    """Also where some are estimated, and so fractional, or most are zero."""
+    seen = values[values != 0]
+    if not seen.size or seen.min() < 0 or np.mean(seen % 1 == 0) < 0.5:
+        return False
+    return seen.max() > 50 or (seen.max() > 2 and np.mean(seen) > np.median(seen) * 1.05)

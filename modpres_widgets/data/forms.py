@@ -26,6 +26,14 @@ def is_array(data: Any) -> bool:
     return isinstance(data, np.ndarray | list | tuple) or hasattr(type(data), "toarray")
 
 
+def is_symmetric(table: Any) -> bool:
+    """Whether this is a network, not a table of samples × genes."""
+    if not isinstance(table, pd.DataFrame | np.ndarray) or table.shape != table.shape[:1] * 2:
+        return False
+    corner = pd.DataFrame(table).iloc[:20, :20].to_numpy()
+    return len(corner) > 3 and corner.dtype.kind in "biuf" and np.allclose(corner, corner.T, atol=0)
+
+
 def open_h5ad(file: Path) -> Any:
     """An AnnData whose main matrix is still on disk. The caller closes its `.file`."""
     try:
@@ -63,6 +71,8 @@ def from_anndata(data: Any, name: str, layer: str | None, samples: Any, genes: A
 
 
 def _dense(matrix: Any) -> np.ndarray:
+    if isinstance(matrix, np.ma.MaskedArray):
+        return matrix.astype(float).filled(np.nan)
     return matrix.astype(float).toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
 
 
@@ -100,6 +110,8 @@ def from_array(
 def from_table(data: Any, name: str, id_column: str | None) -> pd.DataFrame:
     """A DataFrame or a dict of columns. If its rows are only numbered, a column may name them."""
     if isinstance(data, Mapping):
+        if any(isinstance(value, pd.DataFrame) for value in data.values()):
+            raise InputError(f"{name} holds several tables. Pass one, or compare all with Cohorts.")
         try:
             data = pd.DataFrame(dict(data))
         except (ValueError, TypeError) as error:
@@ -108,8 +120,8 @@ def from_table(data: Any, name: str, id_column: str | None) -> pd.DataFrame:
             ) from error
     if not isinstance(data, pd.DataFrame):
         raise InputError(
-            f"{name} is a {type(data).__name__}. Pass a pandas DataFrame, an AnnData, a dict or "
-            "the path of a file."
+            f"Expression data cannot be a {type(data).__name__} ({name}). Pass a pandas DataFrame, "
+            "an AnnData, a dict or the path of a file."
         )
     if data.empty:
         raise InputError(f"{name} is empty: {len(data)} rows and {data.shape[1]} columns.")

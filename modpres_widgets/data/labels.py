@@ -28,6 +28,8 @@ def as_labels(labels: Any) -> pd.Series:
             )
         labels = labels.iloc[:, 0]
     if not isinstance(labels, pd.Series):
+        if hasattr(labels, "recut"):
+            raise InputError("The labels are a whole ModuleTree. Pass its .labels.")
         raise InputError(f"The labels ({type(labels).__name__}) carry no gene ids. {NEEDS_IDS}")
     if labels.empty:
         raise InputError("The labels are empty. Give each gene of a module its label.")

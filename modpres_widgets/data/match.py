@@ -12,8 +12,14 @@ import pandas as pd
 from modpres_widgets.data.annotation import gene_annotation
 from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.expression import prepare_table, require_orientation
-from modpres_widgets.data.findings import Finding, about_genes, about_labels, about_values
-from modpres_widgets.data.forms import from_table, is_anndata
+from modpres_widgets.data.findings import (
+    Finding,
+    about_genes,
+    about_labels,
+    about_test_labels,
+    about_values,
+)
+from modpres_widgets.data.forms import from_table, is_anndata, is_symmetric
 from modpres_widgets.data.gather import gather
 from modpres_widgets.data.ids import as_ids, counted, listed
 from modpres_widgets.data.labels import NEEDS_IDS, as_labels
@@ -43,6 +49,7 @@ class Matched:
     """Ready adjacency matrices over `genes`, with a zero diagonal."""
     labels: pd.Series | None = None
     """As given, before matching."""
+    test_labels: pd.Series | None = None
     modules: Modules | None = None
     test_modules: Modules | None = None
 
@@ -71,6 +78,8 @@ class Matched:
         matched = self._labelled(labels, test_labels)
         if not isinstance(labels, Modules):
             _announce(about_labels(matched))
+        if not isinstance(test_labels, Modules):
+            _announce(about_test_labels(matched))
         return matched
 
     def _labelled(self, labels: Any, test_labels: Any) -> "Matched":
@@ -83,14 +92,17 @@ class Matched:
                 else f"The labels define no module: every gene is unassigned "
                 f"({modules.unassigned_name!r}). If that label is a module, pass unassigned=[]."
             )
-        test_modules = self._modules(test_labels, self.screenings[-1], "test labels")[1]
-        return replace(self, labels=given, modules=modules, test_modules=test_modules)
+        test_given, test_modules = self._modules(test_labels, self.screenings[-1], "test labels")
+        return replace(
+            self, labels=given, test_labels=test_given, modules=modules, test_modules=test_modules
+        )
 
     def _modules(self, labels: Any, side: Screening, role: str) -> tuple[Any, Modules | None]:
         if labels is None:
             return None, None
         if isinstance(labels, Modules):
-            given = self.labels if labels is self.modules else labels.labels()
+            known = self.labels if labels is self.modules else self.test_labels
+            given = known if labels in (self.modules, self.test_modules) else labels.labels()
             return given, match_labels(labels, self.genes)
         labels = _named_labels(labels, side.carrier)
         given = as_labels(labels)
@@ -131,6 +143,11 @@ def match(
     )
     fresh_notes: list[str] = []
     for data, name in zip(sides, names, strict=False):
+        if is_symmetric(data):
+            raise InputError(
+                "This is a symmetric matrix, not a table of samples × genes. For a ready network, "
+                "use Preservation.from_adjacency or detect_modules(adjacency=matrix)."
+            )
         tidy = prepare_table(data, name, genes_in=genes_in, label_ids=label_ids)
         if labels is None:
             require_orientation(tidy)
@@ -144,6 +161,16 @@ def match(
         screenings.append(screen(table, name, orientation, notes))
         fresh_notes += tidy.notes
 
+    if len(screenings) == 2 and all(_only_numbered(side.genes) for side in screenings):
+        if len(screenings[0].genes) != len(screenings[1].genes):
+            raise InputError(
+                "The genes of both tables are only numbered 0, 1, 2, ..., and their counts differ, "
+                "so they cannot be paired. Give their ids with as_expression(array, genes=ids)."
+            )
+        fresh_notes.append(
+            "The genes of both tables are only numbered 0, 1, 2, ..., so they are paired by "
+            "position. That is right only if both list them in the same order."
+        )
     genes = shared_genes(screenings)
     frames = [_aligned(table, side, genes) for table, side in zip(tables, screenings, strict=True)]
     second = None if test is None else frames[1]
@@ -173,7 +200,9 @@ def finish(matched: Matched, labels: Any, test_labels: Any, notes: Sequence[str]
     """Add the labels, and say what was lost on the way."""
     matched = matched._labelled(labels, test_labels)
     findings = [Finding("warning", "reading", note) for note in notes]
-    _announce([*findings, *about_genes(matched), *about_labels(matched), *about_values(matched)])
+    for about in about_genes, about_labels, about_test_labels, about_values:
+        findings += about(matched)
+    _announce(findings)
     return matched
 
 
@@ -208,6 +237,10 @@ def _ids_of(labels: Any) -> pd.Index | None:
     if isinstance(labels, Modules):
         return labels.genes
     return as_ids(labels.index) if isinstance(labels, pd.Series) else as_labels(labels).index
+
+
+def _only_numbered(genes: pd.Index) -> bool:
+    return all(gene == str(position) for position, gene in enumerate(genes))
 
 
 def _own_name(data: Any) -> str | None:

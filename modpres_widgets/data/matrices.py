@@ -11,6 +11,7 @@ from pandas.api.types import is_list_like
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.data.gather import gather, strips
 from modpres_widgets.data.ids import as_ids, listed
+from modpres_widgets.data.labels import as_labels
 from modpres_widgets.data.limits import check_size
 from modpres_widgets.data.match import ROLES, Matched, finish, shared_genes
 from modpres_widgets.data.usable import Screening
@@ -108,6 +109,9 @@ class _Square:
         is_plain = is_list_like(labels) and not isinstance(
             labels, Mapping | pd.Series | pd.DataFrame
         )
+        has_ids = isinstance(labels, Mapping | pd.Series)
+        if self.is_bare and has_ids and not as_labels(labels).index.isin(self.ids).any():
+            raise InputError(f"The {self.name} adjacency has no gene ids. Give them as genes=.")
         if not (self.is_bare and is_plain):
             return labels
         if len(labels) != len(self.ids):

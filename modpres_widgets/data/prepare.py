@@ -104,6 +104,8 @@ def log_cpm(counts: Any, *, pseudocount: float = 1.0) -> pd.DataFrame:
             f"Gene {table.columns[gene]!r} in sample {table.index[sample]!r} is "
             f"{values[sample, gene]:.4g}. Counts are never negative: is this a log scale?"
         )
+    if np.nanmax(values) < 30 and np.mean(values[values > 0] % 1 > 0) > 0.9:
+        warn("These values are small fractions, not counts. Are they already on a log scale?")
     totals = np.nansum(values, axis=1, keepdims=True)
     if len(empty := table.index[totals[:, 0] == 0]):
         raise InputError(f"There are no counts in {listed(empty)}. Remove such samples first.")

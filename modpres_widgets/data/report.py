@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.data.findings import Finding, about_genes, about_labels, about_values
+from modpres_widgets.data.findings import (
+    Finding,
+    about_genes,
+    about_labels,
+    about_test_labels,
+    about_values,
+)
 from modpres_widgets.data.ids import counted, listed
 from modpres_widgets.data.mismatch import dates_among
 from modpres_widgets.data.sample_checks import outlying_samples, repeated_samples
@@ -126,6 +132,7 @@ class InputReport:
             *(Finding("warning", "reading", note) for note in self._reading_notes()),
             *about_genes(data),
             *about_labels(data),
+            *about_test_labels(data),
             *about_values(data),
             *self._about_samples(),
         ]

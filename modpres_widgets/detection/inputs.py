@@ -27,11 +27,6 @@ class Ids:
 def from_expression(
     expression: Any, correlation: str, genes_in: str | None
 ) -> tuple[Ids, Expression]:
-    if _is_symmetric(expression):
-        raise InputError(
-            "This is a symmetric matrix, not a table of samples × genes. To cluster a ready "
-            "network, use detect_modules(adjacency=matrix)."
-        )
     data = match(expression, None, None, genes_in=genes_in)
     (table,) = data.tables
     values = Expression(np.ascontiguousarray(table.to_numpy().T), correlation)
@@ -66,10 +61,3 @@ def network_of(
         samples, values = ids.samples, replace(whole, values=whole.values[positions])
     ids = Ids(data.genes, data.screenings[0].genes, samples)
     return MatrixNetwork(data.matrices[0]), ids, values
-
-
-def _is_symmetric(table: Any) -> bool:
-    if not isinstance(table, pd.DataFrame | np.ndarray) or table.shape != table.shape[:1] * 2:
-        return False
-    corner = pd.DataFrame(table).iloc[:20, :20].to_numpy()
-    return len(corner) > 3 and corner.dtype.kind in "biuf" and np.allclose(corner, corner.T, atol=0)

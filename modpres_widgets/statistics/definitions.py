@@ -302,6 +302,11 @@ class Family:
     def summarised(self) -> list[str]:
         return [name for group in self.groups.values() for name in group]
 
+    @property
+    def fewest_genes(self) -> int:
+        """How many genes a summary needs."""
+        return max(self.statistics[name].fewest_genes for name in self.summarised)
+
 
 _DENSITY = ("prop_var_explained", "mean_kme", "mean_cor", "mean_adj")
 _NEED_EXPRESSION = {*_DENSITY[:3], "cor_kme", "cor_cor", "cor_kme_all"}

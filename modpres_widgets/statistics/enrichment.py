@@ -159,6 +159,8 @@ class Enrichment(Displayed):
 def _read(gene_sets: Any) -> pd.Series:
     if isinstance(gene_sets, str | PathLike):
         gene_sets = read_labels(gene_sets)
+    if isinstance(gene_sets, list | tuple | set | pd.Index):
+        raise InputError("gene_sets must name each set, as in {'my set': genes}, or be a GMT file.")
     labels = as_labels(gene_sets)
     return labels[labels != ""]
 

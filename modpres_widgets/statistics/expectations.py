@@ -14,6 +14,7 @@ from modpres_widgets.statistics.module_measures import check_study, profiles_of
 from modpres_widgets.statistics.preservation import Preservation
 from modpres_widgets.statistics.scores import Scores
 from modpres_widgets.statistics.settings import whole_number
+from modpres_widgets.statistics.summary import notes
 from modpres_widgets.work import run_batches
 
 MIN_PART_SIZE = 4
@@ -80,7 +81,9 @@ class Expectations(Displayed):
         by_row = _spread("z_split", np.ravel(z_splits), np.tile(rows, len(splits))).reindex(rows)
         own = pd.DataFrame({"size": study.rows[0].sizes, "z_summary": z_summary})
         parts = [part.set_axis(study.rows[0].index) for part in (own, by_size, by_row)]
-        self.table = pd.concat(parts, axis=1)
+        table = pd.concat(parts, axis=1).assign(note=notes(study.scores[0], study.rows[0]))
+        unsplit = table["z_split"].isna() & (table["note"] == "")
+        self.table = table.assign(note=table["note"].mask(unsplit, "the reference cannot be split"))
 
     def at(self, **changes: Any) -> "Expectations":
         """The expectations of `study.at(**changes)`."""

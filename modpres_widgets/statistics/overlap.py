@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.data.errors import InputError
+from modpres_widgets.data.errors import InputError, warn
+from modpres_widgets.data.findings import about_match
 from modpres_widgets.data.ids import as_text
 from modpres_widgets.data.labels import as_labels
 from modpres_widgets.data.mismatch import explain_mismatch
@@ -132,7 +133,9 @@ class Overlap(Displayed):
             is_module = position < len(self._reference)
             candidates = np.flatnonzero(proper if is_module else unassigned)
             if not size or not len(candidates):
-                reason = "the test has no proper module" if size else "it has no genes in the data"
+                reason = (
+                    "the test has no proper module" if size else "none of its genes is compared"
+                )
                 rows.append({"size": size, "note": reason})
                 continue
             if (size, is_module) not in moments:
@@ -244,9 +247,12 @@ def _modules_from(labels: Any, test_labels: Any, unassigned: Any) -> tuple[Modul
         raise InputError("Overlap takes a study with test_labels, or two sets of labels.")
     first, second = as_labels(labels), as_labels(test_labels)
     genes = first.index.unique().intersection(second.index.unique()).sort_values()
+    sides = {"the reference labels": first.index.unique(), "the test labels": second.index.unique()}
     if genes.empty:
-        sides = {"the reference labels": first.index, "the test labels": second.index}
         raise InputError(f"The two sets of labels share no gene. {explain_mismatch(sides)}")
+    shared = about_match("labels", f"The labels share {len(genes):,} genes.", len(genes), sides)
+    if shared.level == "warning":
+        warn(shared.text)
     return (
         match_labels(first, genes, unassigned=unassigned),
         match_labels(second, genes, unassigned=unassigned),

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from itertools import product
 from math import ceil
 from typing import Self
 
@@ -27,6 +28,7 @@ from modpres_widgets.statistics.scores import Scores
 from modpres_widgets.statistics.settings import whole_number
 from modpres_widgets.statistics.significance import check_alternative, fdr, permutation_p
 from modpres_widgets.statistics.statistic import Statistic
+from modpres_widgets.statistics.summary import reason_missing
 from modpres_widgets.work import Cancelled, progress, run_batches
 
 # Each batch has its own random stream, so no number depends on where or when it is computed.
@@ -231,7 +233,13 @@ class PermutationTest(Displayed):
         }
         index = pd.MultiIndex.from_product([self._modules, self._names])
         flat = {name: wide.to_numpy().ravel() for name, wide in columns.items()}
-        return pd.DataFrame(flat, index).reset_index()
+        rows = zip(
+            product(self._scores.test.sizes, self._statistics), flat["observed"], strict=True
+        )
+        notes = [reason_missing(each, size, value, value) for (size, each), value in rows]
+        table = pd.DataFrame(flat, index).assign(note=notes)
+        table.loc[table["z"].isna() & (table["note"] == ""), "note"] = "the draws do not vary"
+        return table.reset_index()
 
     def _display(self) -> tuple[str, pd.DataFrame, Sequence[str]]:
         title = f"Permutation p-values ({self.alternative}), {self.n_resamples:,} permutations"

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from modpres_widgets.data.errors import InputError
+from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.match import match
 from modpres_widgets.data.matrices import match_adjacency
 from modpres_widgets.network.arrays import Positions
@@ -90,6 +90,7 @@ class Preservation(Study):
             seed=seed, precision=precision, max_module_size=max_module_size, cutoffs=cutoffs
         )
         _check_given(test)
+        _check_same_network(labels, settings)
         data = match(reference, test, labels, test_labels=test_labels, unassigned=unassigned)
         self._start(data, settings, None)
 
@@ -208,6 +209,16 @@ class Preservation(Study):
         if not summary["note"].any():
             summary = summary.drop(columns="note")
         return title, summary.sort_values("z_summary", ascending=False), lines
+
+
+def _check_same_network(labels: Any, settings: Settings) -> None:
+    found_in = getattr(labels, "attrs", {}).get("detection", {}).get("network")
+    if found_in and settings.adjacency and found_in != settings.adjacency.network:
+        warn(
+            f"These modules were found in the {found_in} network, but are scored in the "
+            f"{settings.adjacency.network} one. To score them as found, pass network={found_in!r} "
+            "and their beta."
+        )
 
 
 def _check_given(test: Any) -> None:

@@ -108,7 +108,7 @@ class Relationships(Displayed):
         values = np.array([rows[key[1]].get(key, [np.nan] * 4) for key in keys]).reshape(-1, 4)
         left, right, error, factorizability = values.T
         size_notes = measures.size_notes(modules)
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {
                 "module": [modules.names[position] for position, _ in keys],
                 "relationship": [name for _, name in keys],
@@ -123,6 +123,8 @@ class Relationships(Displayed):
                 ],
             }
         )
+        unexplained = table.isna().any(axis=1) & (table["note"] == "")
+        return table.assign(note=table["note"].mask(unexplained, "its genes have no links"))
 
     def _note(self, position: int, name: str, missing: bool) -> str:
         study, modules = self.study, self.study.modules

@@ -106,8 +106,9 @@ class Scores:
         covariance = self._z_covariance(table.z_error, sampled)
         medians = group_medians(table.z, self.family)
         draws = [sampled[index].draws if index in sampled else 0 for index in range(len(table.z))]
-        z = np.mean(list(medians.values()), axis=0)
-        return {**medians, "z": z, "se": self._error(table.z, covariance), "draws": np.array(draws)}
+        z = np.where(self.test.sizes[:, None] >= self.family.fewest_genes, table.z, np.nan)
+        error = self._error(z, covariance)
+        return {**medians, "z": summary_z(z, self.family), "se": error, "draws": np.array(draws)}
 
     def _memo(self, statistic: Statistic) -> Memo:
         return self._current if statistic.follows_threshold else self._steady
@@ -237,4 +238,5 @@ def group_medians(values: Floats, family: Family) -> dict[str, Floats]:
 
 
 def summary_z(z: Floats, family: Family) -> Floats:
-    return np.mean(list(group_medians(z, family).values()), axis=0)
+    """The mean of the groups' medians. A clique, or a set with no link, has only density."""
+    return median_of_known(np.stack(list(group_medians(z, family).values()), axis=-1))

@@ -50,14 +50,14 @@ def reason_missing(statistic: Statistic, size: int, observed: float, z: float) -
         return f"computed for at most {LARGEST_BLOCK:,} genes; set max_module_size="
     if "closeness" in statistic.needs:
         return "there is no other module to compare it with"
-    return "its genes have no links, or all the same"
+    return "in one of the sets its genes are all linked alike, or not at all"
 
 
 def notes(scores: Scores, rows: Rows) -> list[str]:
     """For each row, what is missing from its summary and why, and which genes it rests on."""
     statistics = scores.choose("summary")
     table = scores.table(statistics)
-    fewest = max(statistic.fewest_genes for statistic in statistics)
+    fewest = scores.family.fewest_genes
     result = []
     for row, (size, listed) in enumerate(zip(rows.sizes, rows.listed_sizes, strict=True)):
         scored, parts = len(rows.members[row]), []
@@ -76,6 +76,8 @@ def notes(scores: Scores, rows: Rows) -> list[str]:
             parts += [
                 f"no Z for {', '.join(names)}: {why}" for why, names in names_by_reason.items()
             ]
+            if np.isnan(scores.summary().get("z_connectivity", scores.summary()["z"])[row]):
+                parts.append("the summary rests on density alone")
         if scored < size:
             parts.append(f"scored on {scored:,} of its genes, chosen at random")
         result.append("; ".join(parts))

@@ -79,7 +79,8 @@ def _columns(
         z |= zip(permuted, test.z.to_numpy().T, strict=True)
 
     def summarised(values: dict[Statistic, Floats]) -> Floats:
-        return np.column_stack([values[family.statistics[name]] for name in family.summarised])
+        table = np.column_stack([values[family.statistics[name]] for name in family.summarised])
+        return np.where(together.test.sizes[:, None] >= family.fewest_genes, table, np.nan)
 
     z_summary = summary_z(summarised(z), family)
     rank = ranks(summarised(observed), z_summary)

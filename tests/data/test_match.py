@@ -148,7 +148,7 @@ def test_a_partial_match_is_diagnosed_too(data):
         (lambda r, t, m: (r, t, {}), "empty"),
         (lambda r, t, m: (r, t, m.reset_index()), "one column"),
         (lambda r, t, m: (r, t, "module"), "neither a file nor"),
-        (lambda r, t, m: (r["g01"], t, m), "is a Series"),
+        (lambda r, t, m: (r["g01"], t, m), "cannot be a Series"),
     ],
 )
 def test_bad_input(data, spoil, cause):

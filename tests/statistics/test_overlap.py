@@ -88,7 +88,7 @@ def test_small_and_absent_modules_say_why():
     table = mp.Overlap(study.at(test_labels=study.modules.labels())).table
     assert table.loc["large", "accuracy"] == table.loc["single", "accuracy"] == 1
     assert "needs 2 genes" in table.loc["single", "note"]
-    assert "no genes" in table.loc["absent", "note"]
+    assert "none of its genes" in table.loc["absent", "note"]
     assert table.loc["absent", STATISTICS].isna().all()
 
 
