@@ -3,6 +3,7 @@
 import shutil
 from contextlib import contextmanager
 
+import ipywidgets
 import pytest
 from playwright.sync_api import expect
 
@@ -43,6 +44,9 @@ def drag_the_simulation(page):
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_every_widget_draws(lab, path):
+    has_sliders = path.name.startswith("3")
+    if has_sliders and ipywidgets.__version__.startswith("7."):
+        pytest.skip("JupyterLab 4's widget manager has only the controls of ipywidgets 8")
     with run_all(lab, path) as notebook:
         outputs = notebook.page.evaluate(OUTPUTS)
         assert [one["evalue"] for one in outputs if one["output_type"] == "error"] == []
@@ -59,6 +63,6 @@ def test_every_widget_draws(lab, path):
             assert figures
             for figure in figures:
                 expect(figure.locator(".mp-plot").locator("svg, canvas").first).to_be_visible()
-        if path.name.startswith("3"):
+        if has_sliders:
             drag_the_simulation(notebook.page)
         assert [problem for problem in notebook.problems if SLOW_START not in problem] == []
