@@ -105,8 +105,8 @@ def _about_labels(data: Matched) -> Iterator[Finding]:
 
     if len(total) > 9 and np.mean(total == 1) > 0.9:
         text = (
-            f"Nearly every gene has a label of its own ({listed(modules.names, 3)}), so is this the "
-            "right column? Give a column of genes for each module as a dict from module to genes."
+            f"Nearly every gene has a label of its own ({listed(modules.names, 3)}), so is this "
+            "the right column? Lists of genes go in as a dict from module to genes."
         )
         yield Finding("warning", "labels", text)
 

@@ -72,7 +72,7 @@ def from_anndata(data: Any, name: str, layer: str | None, samples: Any, genes: A
 
 def _dense(matrix: Any) -> np.ndarray:
     if isinstance(matrix, np.ma.MaskedArray):
-        return matrix.astype(float).filled(np.nan)
+        return np.ma.filled(matrix.astype(float), np.nan)
     return matrix.astype(float).toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
 
 

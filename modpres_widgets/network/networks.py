@@ -103,7 +103,7 @@ class CorrelationNetwork(Network):
         if self.adjacency.beta is None:
             dtype = np.float64  # at a hard threshold, rounding would add or drop whole links
         if keep is not None:
-            return keep.recall(dtype, lambda: self.pairs(genes, dtype).remembering())
+            return keep.recall(np.dtype(dtype), lambda: self.pairs(genes, dtype).remembering())
         return Pairs.of(self.profiles.astype(dtype).take(genes))
 
     def adjacencies(self, values: Floats) -> Floats:

@@ -6,8 +6,10 @@ a result of draws × reshuffles. An undefined value is NaN.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from modpres_widgets.network.arrays import Floats
 from modpres_widgets.statistics.measures import Side
@@ -86,7 +88,7 @@ class GeneCorrelationOf:
         counts = both.sum(axis=-1, keepdims=True)
         # A gene placed at the mean of the others adds nothing to the correlation.
         x, y = (
-            np.where(both, v, _ratio(np.where(both, v, 0).sum(axis=-1, keepdims=True), counts))
+            np.where(both, v, _ratio(np.nansum(v * both, axis=-1, keepdims=True), counts))
             for v in (x, y)
         )
         return np.vecdot(_standardised(x), _standardised(y))
@@ -123,7 +125,7 @@ def _pair_count(row_sums: Floats) -> int:
     return row_sums.shape[-1] * (row_sums.shape[-1] - 1)
 
 
-def _ratio(top: Floats, bottom: Floats) -> Floats:
+def _ratio(top: Floats, bottom: NDArray[Any]) -> Floats:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 

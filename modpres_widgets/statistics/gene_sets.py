@@ -87,7 +87,7 @@ class GeneSets:
         if missing & ACROSS_SETS:
             present = {index: genes for index, genes in enumerate(self.members) if len(genes)}
             sets = list(present.values())
-            found = sets and measure_across_sets(
+            found = measure_across_sets(
                 self.network, sets, self.neighbours, missing, dtype=np.float64
             )
             self._keep(missing & ACROSS_SETS, dict(zip(present, found, strict=True)))

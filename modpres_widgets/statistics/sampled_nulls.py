@@ -146,7 +146,7 @@ def _reshuffles(size: int, rng: np.random.Generator) -> Positions:
 
 def _estimate(draws: _Draws, observed: Floats) -> list[SampledMoments]:
     """Regress the first two moments on the control and its square, whose means are 0 and 1."""
-    control, defined = draws.control, np.isfinite(draws.means).any(axis=0)
+    control, defined = draws.control, np.isfinite(draws.means).max(axis=0)
     means, variances = (np.where(defined, part, 0).astype(float) for part in draws[:2])
     centre = means.sum(axis=-1) / np.maximum(defined.sum(axis=-1), 1)
     deviations = (means - centre[..., None]) * defined

@@ -97,7 +97,7 @@ class Scores:
         return Table(observed, mean, sd, z, np.abs(z) * relative_error)
 
     def summary(self) -> dict[str, Floats]:
-        """Each group's median Z, their mean `z`, its Monte Carlo error `se`, and `draws`."""
+        """Each group's median Z, their mean `z`, and its Monte Carlo error `se`."""
         return self._current.recall("summary", self._summarise)
 
     def _summarise(self) -> dict[str, Floats]:
@@ -105,10 +105,9 @@ class Scores:
         sampled = self._sampled()
         covariance = self._z_covariance(table.z_error, sampled)
         medians = group_medians(table.z, self.family)
-        draws = [sampled[index].draws if index in sampled else 0 for index in range(len(table.z))]
         z = np.where(self.test.sizes[:, None] >= self.family.fewest_genes, table.z, np.nan)
         error = self._error(z, covariance)
-        return {**medians, "z": summary_z(z, self.family), "se": error, "draws": np.array(draws)}
+        return {**medians, "z": summary_z(z, self.family), "se": error}
 
     def _memo(self, statistic: Statistic) -> Memo:
         return self._current if statistic.follows_threshold else self._steady

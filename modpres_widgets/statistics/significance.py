@@ -39,8 +39,9 @@ def fdr(p: ArrayLike) -> Floats:
     >>> fdr([0.01, 0.04, 0.03]).round(3)
     array([0.03, 0.04, 0.04])
     """
+    values = np.asarray(p, dtype=float)
     with np.errstate(divide="ignore"):
-        return np.maximum(10 ** log10_fdr(np.log10(p)), p)
+        return np.maximum(10 ** log10_fdr(np.log10(values)), values)
 
 
 def check_alternative(alternative: str) -> str:

@@ -23,7 +23,7 @@ def verdicts(z: ArrayLike, cutoffs: tuple[float, float]) -> NDArray[np.object_]:
 
 def borderline(z: ArrayLike, error: ArrayLike, cutoffs: tuple[float, float]) -> NDArray[np.bool_]:
     """Whether a cutoff lies within two Monte Carlo errors."""
-    distance = np.abs(np.subtract.outer(z, cutoffs)).min(axis=-1)
+    distance = np.abs(np.asarray(z)[..., None] - np.array(cutoffs)).min(axis=-1)
     return distance < BORDERLINE_ERRORS * np.asarray(error)
 
 
