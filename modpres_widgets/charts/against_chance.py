@@ -134,7 +134,10 @@ def in_group(table: pd.DataFrame) -> Figure:
         assigned=table["assigned"].to_numpy(float),
         fdr=fdr,
         notable=fdr < 0.05,
-        remark=[f"FDR {_p(q)}" if q == q else "–" for q in fdr],
+        remark=[
+            f"FDR {_p(q)}" if q == q else "" if genes else "no genes"
+            for q, genes in zip(fdr, table["assigned"], strict=True)
+        ],
     )
     parts = dot_rows.layout(rows, dot_rows.bands("Mean by chance", null, null, null))
     parts["signals"]["x_domain"] = [-0.03, 1.03]

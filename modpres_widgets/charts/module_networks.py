@@ -23,7 +23,7 @@ from modpres_widgets.charts.style import (
 )
 
 _SIDE = 250
-_RING_HEIGHT = 300
+_RING_HEIGHT = 280
 _DATA = ("reference", "test")
 
 
@@ -59,7 +59,7 @@ def heat_maps(
         description=genes + (f" A cell is the mean over bins of up to {most}." if most > 1 else ""),
         tables={
             "cells": pd.DataFrame(rows),
-            "sides": pd.DataFrame({"side": [0, 1], "name": names}),
+            "sides": _sides(names),
         },
         signals={
             "n_bins": max(count, 1),
@@ -115,64 +115,66 @@ def _heat_maps(measure: str, signed: bool) -> alt.LayerChart:
 def hub_network(
     nodes: pd.DataFrame,
     edges: pd.DataFrame,
-    data: str = "reference",
     *,
-    name: str | None = None,
+    names: tuple[str, str] = _DATA,
     symbols: dict[str, str] | None = None,
 ) -> Figure:
-    """``ModuleGenes.hub_network()`` in the ``"reference"`` or ``"test"`` data, called ``name``.
-
-    Both are drawn with the genes in the same places and on the same scales.
-    """
+    """``ModuleGenes.hub_network()``: a ring for each data set, with the same places and scales."""
     genes = pd.Index(nodes["gene"])
     turn = 2 * np.pi * (np.arange(len(genes)) + 0.5) / max(len(genes), 1)
     across, down = np.sin(turn).round(4), -np.cos(turn).round(4)
-    kim = nodes[f"kim_{data}"].to_numpy(float)
-    largest = np.nan_to_num(nodes[["kim_reference", "kim_test"]].to_numpy(float)).max(initial=0)
     labels = [(symbols or {}).get(gene, gene) for gene in genes]
-    by_correlation = f"cor_{data}" in edges and bool(edges["cor_reference"].notna().any())
+    short = short_names(labels, longest=11)
+    kim = np.concatenate([nodes[f"kim_{data}"].to_numpy(float) for data in _DATA])
+    hubs = _twice(gene=genes, label=labels, short=short, x=across, y=down)
+    hubs |= {"kim": kim, "share": _share(kim)}
+
+    by_correlation = bool(edges["cor_reference"].notna().any())
     measure = "cor" if by_correlation else "adjacency"
-    value = edges[f"{measure}_{data}"].to_numpy(float)
-    both = np.nan_to_num(edges[[f"{measure}_{side}" for side in _DATA]].to_numpy(float))
-    strength = np.abs(value) ** 3 if by_correlation else value / (both.max(initial=0) or 1)
+    value = np.concatenate([edges[f"{measure}_{data}"].to_numpy(float) for data in _DATA])
     first, second = genes.get_indexer(edges["gene"]), genes.get_indexer(edges["gene_b"])
-    links = {
-        "x": across[first],
-        "y": down[first],
-        "x2": across[second],
-        "y2": down[second],
-        "pair": [f"{labels[a]} – {labels[b]}" for a, b in zip(first, second, strict=True)],
-        "value": value,
-        "strength": strength.round(3),
-    }
-    hubs = {"gene": genes, "label": labels, "x": across, "y": down, "kim": kim}
-    hubs["short"] = short = short_names(labels, longest=11)
+    pairs = [f"{labels[a]} – {labels[b]}" for a, b in zip(first, second, strict=True)]
+    links = _twice(pair=pairs, x=across[first], y=down[first], x2=across[second], y2=down[second])
+    strength = np.abs(value) ** 3 if by_correlation else _share(value)
+    links |= {"value": value, "strength": strength.round(3)}
     return Figure(
         definition=_hub_network("Correlation" if by_correlation else "Adjacency"),
-        name=f"hubs_{data}",
-        title=f"Top {len(genes)} hubs, in {name or data}",
-        description="The hubs are the reference's. A disc's area is the gene's kIM. "
-        "Heavier lines are stronger "
+        name="hubs",
+        title=f"The top {len(genes)} hubs of {names[0]}",
+        description="A disc's area is the gene's kIM. Heavier lines are stronger "
         + ("correlations; dashed blue ones are negative." if by_correlation else "links."),
-        tables={
-            "links": pd.DataFrame(links),
-            "hubs": pd.DataFrame(hubs | {"share": np.nan_to_num(kim) / (largest or 1)}),
-        },
+        tables={"links": pd.DataFrame(links), "hubs": pd.DataFrame(hubs), "sides": _sides(names)},
         signals={"label_room": round(12 + 0.88 * max(map(text_width, short), default=0))},
         renderer="canvas",
-        width=340,
-        min_width=270,
-        max_width=440,
+        width=2 * _RING_HEIGHT,
+        min_width=520,
+        max_width=2 * _RING_HEIGHT + 60,
     )
+
+
+def _twice(**columns: Any) -> dict[str, np.ndarray]:
+    """The same rows for ``side`` 0 and for ``side`` 1."""
+    doubled = {name: np.tile(values, 2) for name, values in columns.items()}
+    return doubled | {"side": np.repeat([0, 1], len(columns["x"]))}
+
+
+def _share(values: np.ndarray) -> np.ndarray:
+    known = np.nan_to_num(values)
+    return known / (known.max(initial=0) or 1)
+
+
+def _sides(names: tuple[str, str]) -> pd.DataFrame:
+    return pd.DataFrame({"side": [0, 1], "name": names})
 
 
 @definition(gene="", label_room=60)
 def _hub_network(measure: str) -> alt.LayerChart:
-    radius = "(min(width, height) / 2 - label_room)"
+    radius = "(min(width / 2, height) / 2 - label_room)"
+    middle = "width * (0.25 + datum.side / 2)"
 
     def place(x: str, y: str, beyond: int = 0) -> tuple[str, str]:
         reach = f"({radius} + {beyond})"
-        return f"width / 2 + datum.{x} * {reach}", f"height / 2 + datum.{y} * {reach}"
+        return f"{middle} + datum.{x} * {reach}", f"height / 2 + datum.{y} * {reach}"
 
     def point(beyond: int = 0) -> dict[str, Any]:
         return at(**dict(zip(("x", "y"), place("x", "y", beyond), strict=True)))
@@ -209,5 +211,8 @@ def _hub_network(measure: str) -> alt.LayerChart:
             fontSize=10,
             cursor="pointer",
         ).encode(**point(11), text="short:N"),
+        table("sides")
+        .mark_text(fontSize=12, baseline="top", limit=expr("width / 2"))
+        .encode(**at(x=middle, y="height + 2"), text="name:N"),
         height=_RING_HEIGHT,
     )

@@ -68,7 +68,7 @@ def x_pixel(value: str) -> str:
 
 def linear_x(field: str, title: str, **axis: Any) -> alt.X:
     """A horizontal axis over the signal ``x_domain``."""
-    guide = alt.Axis(title=title, tickCount=6, labelFlush=False, **axis)
+    guide = alt.Axis(title=title, tickCount=5, labelFlush=False, **axis)
     return alt.X(field=field, type="quantitative", scale=scale_from("x_domain"), axis=guide)
 
 

@@ -81,7 +81,8 @@ def relationship(
     summarised = not np.allclose(known["error"], np.abs(x - y))
     signals = _shared_domain(x, y)
     points = module_columns(known["module"])
-    points |= {"x": x, "y": y, "factorizability": known["factorizability"].to_numpy(float)}
+    # Fields called x and y would take the names of the brush's own signals.
+    points |= {"right": x, "left": y, "factorizability": known["factorizability"].to_numpy(float)}
     points |= place_labels(
         short_names(points["module"]),
         fraction(x, signals["x_domain"]),
@@ -105,11 +106,11 @@ def relationship(
 
 @definition(**_SIGNALS)
 def _relationship(left: str, right: str, dot: int) -> alt.LayerChart:
-    points = table("points").encode(linear_x("x", right), linear_y("y", left))
+    points = table("points").encode(linear_x("right", right), linear_y("left", left))
     tips = tooltip(
         module="Module",
-        y=("Left side", ".3~g"),
-        x=("Right side", ".3~g"),
+        left=("Left side", ".3~g"),
+        right=("Right side", ".3~g"),
         factorizability=("Factorizability", ".2f"),
     )
     brush = alt.selection_interval(name="brush", encodings=["x", "y"], translate=False, zoom=False)

@@ -32,18 +32,23 @@ def values_of(widget, figure, field="value", by="module"):
     return {datum[by]: datum[field] for datum in data_of(widget, figure) if by in datum}
 
 
+def brush_around(widget, figure, *modules):
+    x, y = zip(*(widget.mark_position(figure, module=module) for module in modules), strict=True)
+    widget.page.mouse.move(max(x) + 8, max(y) + 8)
+    widget.page.mouse.down()
+    widget.page.mouse.move(min(x) - 8, min(y) - 8, steps=4)
+    widget.page.mouse.up()
+    for module in modules:
+        expect(widget.row(module)).to_have_attribute("aria-selected", "true")
+    widget.wait()
+
+
 def test_preservation_points_brush_and_second_chart(notebook, explore):
     explorer = explore()
     explorer.click_mark("median_rank", module="M2")
     assert explorer.selected() == ["M2"]
 
-    (x1, y1), (x2, y2) = (explorer.mark_position("z_summary", module=m) for m in ("M1", "M2"))
-    notebook.page.mouse.move(x1 + 12, min(y1, y2) - 8)
-    notebook.page.mouse.down()
-    notebook.page.mouse.move(x2 - 12, max(y1, y2) + 8, steps=4)
-    notebook.page.mouse.up()
-    expect(explorer.row("M1")).to_have_attribute("aria-selected", "true")
-    explorer.wait()
+    brush_around(explorer, "z_summary", "M1", "M2")
     assert sorted(notebook.evaluate("view.selected")) == ["M1", "M2"]
 
     explorer.choose("statistic", "mean_adj").slide("beta", 3)
@@ -95,14 +100,14 @@ def test_overlap_detects_and_lists_the_genes_of_a_cell(notebook, explore):
 
     explorer.click_mark("overlap", reference_module="grey", test_module="M1")
     assert notebook.evaluate("view.overlap_cell, view.error") == (("grey", "M1"), "")
-    explorer.table("overlap").locator("tbody tr").first.click()
+    explorer.table("overlap").locator('tbody td[data-column="count"]').first.click()
     explorer.wait()
     assert notebook.evaluate("view.overlap_cell") == ("M1", "M1")
 
 
 def test_in_group_relationships_and_soft_threshold(notebook, explore):
     explorer = explore().open_tab("In-group").slide("in_group_cutoff", 0.6)
-    expected = "mp.InGroupProportion(study, cutoff=0.6).table['assigned'].to_dict()"
+    expected = "mp.InGroupProportion(study, cutoff=0.6).table.dropna().assigned.to_dict()"
     assert values_of(explorer, "in_group", "assigned") == notebook.evaluate(expected)
     explorer.click_mark("in_group", module="M4")
     assert explorer.selected() == ["M4"]
@@ -111,12 +116,14 @@ def test_in_group_relationships_and_soft_threshold(notebook, explore):
     expect(explorer.root).to_have_attribute("data-beta", "2")
 
     explorer.open_tab("Relationships")
-    at_two = values_of(explorer, "relationship", "y")
-    assert values_of(explorer.slide("beta", 5), "relationship", "y")["M1"] < at_two["M1"]
+    at_two = values_of(explorer, "relationship", "left")
+    assert values_of(explorer.slide("beta", 5), "relationship", "left")["M1"] < at_two["M1"]
     explorer.choose("relationship", "mean_adj_beta_2")
-    assert values_of(explorer, "relationship", "y") == pytest.approx(at_two, rel=1e-3)
+    assert values_of(explorer, "relationship", "left") == pytest.approx(at_two, rel=1e-3)
     explorer.click_mark("relationship", module="M1")
     assert explorer.selected() == ["M1"]
+    brush_around(explorer, "relationship", "M3")
+    assert notebook.evaluate("view.selected") == ["M3"]
 
 
 def test_the_change_test_can_be_cancelled_and_run(notebook, explore):
@@ -141,9 +148,9 @@ def test_a_gene_links_the_detail_tabs(notebook, explore):
     explorer = explore(selected="M2")
     gene = max(data_of(explorer, "kim"), key=lambda datum: datum["x"])["gene"]
     explorer.open_tab("Network").slide("hubs", 6)
-    assert len(values_of(explorer, "hubs_test", "kim", by="gene")) == 6
+    assert len(values_of(explorer, "hubs", "kim", by="gene")) == 6
     assert len(data_of(explorer, "heat_maps")) == 2 * 60 * 60
-    explorer.click_mark("hubs_reference", gene=gene)
+    explorer.click_mark("hubs", gene=gene)
     assert notebook.evaluate("view.gene") == gene
     assert explorer.open_tab("Genes").column("gene", "genes")[0] == gene
 

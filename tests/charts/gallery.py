@@ -75,7 +75,7 @@ def gallery():
         "relationship": charts.relationship(relationships.query("relationship == 'mean_adj'")),
         "membership": charts.membership(genes.table, names=NAMES),
         "heat_maps": charts.heat_maps(genes.heat_maps(12), genes.bins(12), names=NAMES),
-        "hub_network": charts.hub_network(*genes.hub_network(8), "test"),
+        "hub_network": charts.hub_network(*genes.hub_network(8), names=NAMES),
         "gene_changes": charts.gene_changes(mp.GeneChanges(study).genes(MARKUP), names=NAMES),
         "cohorts": charts.cohorts(cohorts.table),
         "traits": charts.traits(mp.TraitCorrelation(study, awkward_traits()).table),

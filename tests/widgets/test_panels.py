@@ -150,7 +150,7 @@ def test_every_relationship_is_drawn_with_its_left_side_up(study, show):
     table = mp.Relationships(study.at(beta=3)).table.set_index(["relationship", "module"])
     for name in RELATIONSHIP.options:
         view.relationship = name
-        assert drawn(view, "relationship", "points", "y") == table.loc[name, "left"].to_dict()
+        assert drawn(view, "relationship", "points", "left") == table.loc[name, "left"].to_dict()
 
 
 def test_the_change_test_runs_only_on_request_and_outlasts_beta(study, show):

@@ -21,6 +21,7 @@ from modpres_widgets.widgets.panels.common import (
     MODULE,
     P_VALUE,
     about_module,
+    in_order,
     largest_first,
     within_room,
 )
@@ -70,7 +71,7 @@ class TraitPanel(Panel):
         if len(traits) > _MOST_TRAITS:
             note = f"The chart has the {_MOST_TRAITS} of {len(traits):,} traits with the lowest p."
             notes.append(Text(note, "note"))
-        drawn = table[table["module"].isin(modules) & table["trait"].isin(traits[:_MOST_TRAITS])]
+        drawn = in_order(table[table["trait"].isin(traits[:_MOST_TRAITS])], modules)
         if known.empty:
             return [Text("No trait varies among the samples of either data set.", "empty")]
         for data in names.keys() - set(known["data"]):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from modpres_widgets import charts
 from modpres_widgets.widgets.panels.base import Block, Context, Panel, Row, Sources, Text
-from modpres_widgets.widgets.panels.common import within_room
+from modpres_widgets.widgets.panels.common import in_order, within_room
 
 
 class CohortPanel(Panel):
@@ -26,7 +26,7 @@ class CohortPanel(Panel):
             own = own.sort_values("size", ascending=False, kind="stable")
             shown, crowd = within_room(context, own["module"].unique())
             figure = charts.cohorts(
-                table[(table["reference"] == reference) & table["module"].isin(shown)],
+                in_order(table[table["reference"] == reference], shown),
                 cutoffs=context["cutoffs"],
                 current=context["cohort"],
             )

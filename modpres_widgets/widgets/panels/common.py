@@ -46,6 +46,12 @@ def within_room(
     return [name for name in names if name in kept], [Text(note, "note")]
 
 
+def in_order(long: pd.DataFrame, modules: list[str]) -> pd.DataFrame:
+    """The rows of a long table for these modules, in their order."""
+    kept = long[long["module"].isin(modules)]
+    return kept.iloc[pd.Index(modules).get_indexer(kept["module"]).argsort(kind="stable")]
+
+
 def about_module(context: Context, figure: Figure) -> Figure:
     """With the module's name in its title, which an exported figure would otherwise lack."""
     return replace(figure, title=f"{context.module}: {figure.title}")

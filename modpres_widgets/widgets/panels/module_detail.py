@@ -86,11 +86,8 @@ class NetworkPanel(Panel):
             return [_TOO_FEW]
         nodes, edges = _genes(context).hub_network(context[HUBS])
         symbols = context.remember(gene_symbols)
-        rings = (
-            charts.hub_network(nodes, edges, data, name=name, symbols=symbols)
-            for data, name in zip(("reference", "test"), context.unscored.data.names, strict=True)
-        )
-        figures = context.remember(_heat_maps), *rings
+        rings = charts.hub_network(nodes, edges, names=context.unscored.data.names, symbols=symbols)
+        figures = context.remember(_heat_maps), rings
         return [Row(*(about_module(context, figure) for figure in figures))]
 
 
