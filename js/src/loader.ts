@@ -3,17 +3,24 @@
 import type { Model } from "./types";
 import type widget from "./widget";
 
-type Loaded = Map<string, Promise<{ default: typeof widget }>>;
+type Loading = Promise<{ default: typeof widget }>;
 
-async function render(context: { model: Model; el: HTMLElement }): Promise<() => void> {
-  const page = globalThis as { modpresBundles?: Loaded };
+function load(model: Model): Loading {
+  const page = globalThis as { modpresBundles?: Map<string, Loading> };
   page.modpresBundles ??= new Map();
-  const code = context.model.get("_bundle") as string;
+  const code = model.get("_bundle") as string;
   const loading =
     page.modpresBundles.get(code) ??
     import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })));
   page.modpresBundles.set(code, loading);
-  return (await loading).default.render(context);
+  return loading;
 }
 
-export default { render };
+export default {
+  initialize({ model }: { model: Model }): void {
+    void load(model);
+  },
+  async render(context: { model: Model; el: HTMLElement }): Promise<() => void> {
+    return (await load(context.model)).default.render(context);
+  },
+};

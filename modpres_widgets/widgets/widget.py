@@ -79,19 +79,19 @@ class Widget(anywidget.AnyWidget):
         self._slots: Slots = {}
         self._answered: dict[str, int] = {}
         self._observed: dict[str, Any] = {}
+        files = {"_esm": "loader.js", "_bundle": "widget.js", "_css": "widget.css"}
+        bundle = {trait: (STATIC / name).read_text("utf-8") for trait, name in files.items()}
+        # First, so that the browser loads the bundle while the panels are computed.
+        super().__init__(**bundle, **options)
         state.attach(self)
         try:
             state.results.finish()
             if state.results.failure is not None:
                 raise state.results.failure
         except BaseException:
-            state.detach(self)
+            self.close()
             raise
-        self._slots = self._frame()
-        self._observed = self._followed()
-        files = {"_esm": "loader.js", "_bundle": "widget.js", "_css": "widget.css"}
-        bundle = {trait: (STATIC / name).read_text("utf-8") for trait, name in files.items()}
-        super().__init__(**bundle, **options)
+        self._observed = {name: trait.read(self) for name, trait in self._followed_traits.items()}
         state.publish()
 
     def visible_panels(self, values: Values) -> list[Panel]:
@@ -117,8 +117,8 @@ class Widget(anywidget.AnyWidget):
 
     def notify_observers(self) -> None:
         # One at a time and afresh, since an observer may itself change the state.
-        for name, trait in self._followed_traits.items():
-            old, new = self._observed[name], trait.read(self)
+        for name in self._observed:
+            old, new = self._observed[name], self._followed_traits[name].read(self)
             if old is not new and old != new:
                 self._observed[name] = new
                 change = {"name": name, "old": old, "new": new, "owner": self, "type": "change"}
@@ -150,9 +150,6 @@ class Widget(anywidget.AnyWidget):
     @cached_property
     def _followed_traits(self) -> dict[str, Computed]:
         return {name: trait for name, trait in self.traits().items() if isinstance(trait, Computed)}
-
-    def _followed(self) -> dict[str, Any]:
-        return {name: trait.read(self) for name, trait in self._followed_traits.items()}
 
     @traitlets.observe("_request")
     def _answer(self, change: Any) -> None:

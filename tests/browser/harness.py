@@ -124,9 +124,12 @@ class Tab:
         route.abort()
 
     def _note(self, message):
+        # JupyterLab asks after the language server extension, which is switched off.
+        if urlparse(message.location["url"]).path == "/lsp/status":
+            return
         from_bundle = message.location["url"].startswith("blob:")
         if message.type == "error" or (message.type == "warning" and from_bundle):
-            self.problems.append(f"{message.type}: {message.text}")
+            self.problems.append(f"{message.type}: {message.text} at {message.location['url']}")
 
     def resize(self, width, height=None):
         height = height or self.page.viewport_size["height"]
@@ -164,7 +167,6 @@ class Lab:
                 f"{self.address}/lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}"
             )
             notebook.evaluate(_START)
-            notebook.problems.clear()  # JupyterLab's own, from starting up
             yield notebook
             notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
         finally:

@@ -212,7 +212,7 @@ def test_from_data_refuses_before_detecting(data, monkeypatch):
     monkeypatch.setattr("modpres_widgets.detection.modules.grow", None)
     with pytest.raises(TypeError, match="power"):
         mp.Explorer.from_data(*data[:2], power=6)
-    with pytest.raises(mp.InputError, match="share no genes"):
+    with pytest.raises(mp.InputError, match="Only in test"):
         mp.Explorer.from_data(data[0], data[1].add_prefix("other "))
 
 
