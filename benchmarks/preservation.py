@@ -1,6 +1,7 @@
 """Zsummary and the permutation test beside R's WGCNA, and how precise Zsummary is."""
 
 import tempfile
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 import modpres_widgets as mp
 from benchmarks.common import all_leukemia_probes, mouse_liver, print_table, run_r, seconds
+from modpres_widgets.work import watch
 
 Data = tuple[pd.DataFrame, pd.DataFrame, pd.Series]
 R_PERMUTATIONS = 200
@@ -46,24 +48,37 @@ def everything(study: mp.Preservation) -> object:
     return study.summary, study.controls
 
 
-def zsummary_row(name: str, data: Data, permutations: int) -> dict[str, object]:
+TABLES: dict[str, Callable[[mp.Preservation], object]] = {
+    "summary": lambda study: study.summary,
+    "summary, controls": everything,
+    "to_wgcna()": mp.Preservation.to_wgcna,
+}
+
+
+def ours(data: Data, read: Callable[[mp.Preservation], object]) -> tuple[float, float]:
+    """Seconds from the tables in memory, and for a β not seen before."""
+    seeds, betas, repeats = count(), count(7), 1 if read is mp.Preservation.to_wgcna else 5
+    everything(study := mp.Preservation(*data))
+    return (
+        seconds(lambda: read(mp.Preservation(*data, seed=next(seeds))), repeats),
+        seconds(lambda: read(study.at(beta=next(betas))), repeats),
+    )
+
+
+def zsummary_rows(name: str, data: Data, permutations: int) -> Iterator[dict[str, object]]:
     observed, each = time_r(data, permutations)
     r_seconds = observed + R_PERMUTATIONS * each
-    seeds, betas = count(), count(7)
-    study = mp.Preservation(*data)
-    everything(study)
-    first = seconds(lambda: everything(mp.Preservation(*data, seed=next(seeds))), 5)
-    step = seconds(lambda: everything(study.at(beta=next(betas))), 6)
-    return {
-        "data": name,
-        "R permutations timed": permutations,
-        "R, scaled (s)": r_seconds,
-        "ours (s)": first,
-        "times faster": r_seconds / first,
-        "modules alone (s)": seconds(lambda: mp.Preservation(*data, seed=next(seeds)).summary, 5),
-        "new β (s)": step,
-        "new β / first": step / first,
-    }
+    for tables, read in TABLES.items():
+        first, step = ours(data, read)
+        yield {
+            "data": name,
+            "tables": tables,
+            "R, scaled (s)": r_seconds,
+            "ours (s)": first,
+            "times faster": r_seconds / first,
+            "new β (s)": step,
+            "new β / first": step / first,
+        }
 
 
 def precision_row(name: str, data: Data) -> dict[str, object]:
@@ -108,7 +123,7 @@ def main() -> None:
     mouse, probes = mouse_liver(), all_probes()
     print_table(
         f"Zsummary and quality against R at {R_PERMUTATIONS} permutations",
-        [zsummary_row("mouse liver", mouse, 5), zsummary_row("12,625 probes", probes, 2)],
+        [*zsummary_rows("mouse liver", mouse, 5), *zsummary_rows("12,625 probes", probes, 3)],
     )
     filled = (*(table.fillna(table.mean()) for table in mouse[:2]), mouse[2])
     print_table(
@@ -122,4 +137,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with watch():  # no progress bars
+        main()
