@@ -20,8 +20,8 @@ export function controlBar(page: Page): Part<Control[]> {
   };
 }
 
-export function makeControl(page: Page, control: Control): Part<Control> {
-  const makers = { slider, interval: slider, choice, toggle, search, action };
+function makeControl(page: Page, control: Control): Part<Control> {
+  const makers = { slider, interval: slider, choice, toggle, action };
   const part = makers[control.kind](page, control as never) as Part<Control>;
   const fixed = !page.session.canSet(control.name);
   part.el.title = fixed ? "Fixed in this saved page." : control.help;
@@ -129,23 +129,6 @@ function toggle({ session }: Page, { name, label }: Control): Part<Control> {
     el: h("label", { class: "mp-control" }, input, label),
     update() {
       input.checked = Boolean(session.values[name]);
-    },
-  };
-}
-
-function search({ session }: Page, { name, label }: Control): Part<Control> {
-  const input = h("input", { type: "search", name, placeholder: label, "aria-label": label });
-  setAttributes(input, { autocomplete: "off", spellcheck: "false" });
-  const changed = changeDetector();
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && !event.isComposing) session.set({ [name]: input.value });
-  });
-  return {
-    el: h("span", { class: "mp-control" }, input),
-    update() {
-      const value = session.values[name] as string;
-      // Text that found nothing stays, to be corrected.
-      if (changed(value) && document.activeElement !== input) input.value = value;
     },
   };
 }

@@ -1,5 +1,5 @@
 import { group } from "./blocks";
-import { controlBar, makeControl } from "./controls";
+import { controlBar } from "./controls";
 import { button, changeDetector, chip, count, h, setAttributes, setText, uniqueId } from "./dom";
 import { badge } from "./modules";
 import type { Page } from "./page";
@@ -94,21 +94,13 @@ function moduleBar(page: Page, region: Region): Part<void> {
   const picker = h("select", { name: "module", class: "mp-picker", "aria-label": "Module" });
   const swatch = h("span");
   const facts = h("span", { class: "mp-facts" });
-  const help = "A gene id, or a name from the annotation. Enter finds its module.";
-  const control = { kind: "search", name: "gene", label: "Find a gene", help } as const;
-  const search = makeControl(page, control);
+  const search = geneSearch(page, region);
   picker.addEventListener("change", () => page.select(picker.selectedIndex ? [picker.value] : []));
-  search.el.addEventListener("keydown", (event) => {
-    const tab = region.tabs.find((one) => one.listsGenes);
-    if (event.key === "Enter" && session.values.gene && tab && region.switch) {
-      session.set({ [region.switch]: tab.key });
-    }
-  });
   const [namesChanged, factsChanged] = [changeDetector(), changeDetector()];
   return {
     el: h("div", { class: "mp-subject" }, swatch, picker, facts, search.el),
     update() {
-      search.update(control);
+      search.update();
       const known = modules.all;
       const names = [...known.keys()];
       const renamed = namesChanged(...names);
@@ -126,6 +118,38 @@ function moduleBar(page: Page, region: Region): Part<void> {
       swatch.replaceChildren(chip(module.colour));
       const rest = others ? ` · ${others} more selected` : "";
       facts.append(badge(module.verdict, module.borderline), count(module.size, "genes") + rest);
+    },
+  };
+}
+
+/** Enter finds the gene's module, and brings the list of its genes forward. */
+function geneSearch({ session }: Page, region: Region): Part<void> {
+  const label = "Find a gene";
+  const input = h("input", {
+    type: "search",
+    name: "gene",
+    placeholder: label,
+    "aria-label": label,
+  });
+  const title = "A gene id, or a name from the annotation. Enter finds its module.";
+  setAttributes(input, { title, autocomplete: "off", spellcheck: "false" });
+  // The message is also at the top of the widget, which may be out of sight.
+  const failure = h("span", { class: "mp-not-found" });
+  const tab = region.tabs.find((one) => one.listsGenes);
+  const changed = changeDetector();
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    const opens = input.value && tab && region.switch ? { [region.switch]: tab.key } : {};
+    session.set({ gene: input.value, ...opens });
+  });
+  return {
+    el: h("span", { class: "mp-control" }, failure, input),
+    update() {
+      const [gene, text] = [session.values.gene as string, input.value.trim()];
+      const { error } = session.status;
+      setText(failure, text && error.includes(text) ? "Not in any module" : "");
+      // Text that found nothing stays, to be corrected.
+      if (changed(gene) && document.activeElement !== input) input.value = gene;
     },
   };
 }

@@ -26,7 +26,9 @@ export function fill({ session, modules }: Page, block: TableBlock, columns: Col
     const errors = read<Cell>(column.error);
     const filled: Filled = { ...column, values, errors, fills: read(column.colours), scale: 0 };
     if (column.kind === "bar") {
-      for (const value of values) filled.scale = Math.max(filled.scale, Math.abs(Number(value)));
+      for (const value of [...values, ...(block.footer[column.name] ?? [])]) {
+        filled.scale = Math.max(filled.scale, Math.abs(Number(value)));
+      }
     } else if (column.kind === "evidence" && names) {
       const known = modules.all;
       filled.values = names.map((name) => known.get(name)?.verdict ?? null);

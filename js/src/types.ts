@@ -84,7 +84,7 @@ export interface ChoiceControl extends Labelled {
   options: [unknown, string][];
 }
 export interface PlainControl extends Labelled {
-  kind: "toggle" | "search" | "action";
+  kind: "toggle" | "action";
 }
 export type Control = SliderControl | ChoiceControl | PlainControl;
 

@@ -49,6 +49,10 @@ def draw(context: Context, panel: Panel | None) -> Any:
     return context.recall(panel, (), lambda inner: _draw_panel(inner, panel)).value
 
 
+def is_cached(context: Context, panel: Panel | None) -> bool:
+    return context.cache.find(panel or _draw_scene, (), context.values) is not None
+
+
 def _draw_scene(context: Context) -> Scene:
     tree = None if context.sources.tree is None else context.tree
     if context.sources.study is None:

@@ -59,7 +59,7 @@ CUTOFFS = Interval(
 )
 COHORT = Choice("cohort", "Comparison", None, help="The reference and the test set on screen.")
 SELECTED = Names("selected", "Selected modules", ())
-GENE = Search("gene", "Find a gene", "", help="A gene id, or a name from the annotation.")
+GENE = Search("gene", "Find a gene", "")
 
 CUT_HEIGHT = Slider(
     "cut_height",

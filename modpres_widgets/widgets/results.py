@@ -11,7 +11,7 @@ from typing import Any
 
 from modpres_widgets.widgets.cache import Cache, Values, agrees
 from modpres_widgets.widgets.context import Context, Sources
-from modpres_widgets.widgets.drawing import Drawing, Scene, draw
+from modpres_widgets.widgets.drawing import Drawing, Scene, draw, is_cached
 from modpres_widgets.widgets.panels.base import Panel
 from modpres_widgets.widgets.parameters import BETA, TAU
 from modpres_widgets.widgets.worker import Worker, describe_failure, politely
@@ -109,8 +109,15 @@ class Results:
 
     def start(self, *, wait: float) -> None:
         """Bring everything up to date on the worker, and wait at most so many seconds for it."""
-        self._worker.wake()
         with self.lock:
+            # Not left to the worker, which may take a moment to drop what it is computing ahead.
+            for panel in (None, *self._visible(self.values)):
+                stale = self.scene_is_stale if panel is None else self.is_stale(panel)
+                if stale and not self.closed:
+                    if not is_cached(context := self.context(), panel):
+                        break
+                    self._compute(context, panel)
+            self._worker.wake()
             self.lock.wait_for(lambda: not self.busy, wait)
 
     def close(self) -> None:

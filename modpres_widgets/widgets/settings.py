@@ -118,7 +118,7 @@ class Toggle(Setting):
 
 
 class Search(Setting):
-    """Text, sent on Enter."""
+    """Text to look for."""
 
     def validate(self, value: Any) -> Any:
         return "" if value is None else str(value).strip()

@@ -7,6 +7,8 @@ from dataclasses import replace
 from html import escape
 from typing import Any, ClassVar
 
+from traitlets import HasTraits
+
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.detection.modules import ModuleTree
 from modpres_widgets.statistics.cohorts import Cohorts
@@ -94,7 +96,8 @@ class View(Exports):
         switches = {_switch_trait(region): region.switch for region in regions if region.switch}
         state.declare([*own, *switches.values()])
         named = {one.name: one for one in unpacked(own) if isinstance(one, Setting)} | switches
-        self.add_traits(**{name: Shared(setting.name) for name, setting in named.items()})
+        # Past ipywidgets' own method, which has nothing to do for these and in version 7 warns.
+        HasTraits.add_traits(self, **{name: Shared(one.name) for name, one in named.items()})
 
         options = {"layout": settings.pop("layout")} if "layout" in settings else {}
         initial = [panel.initial_values() for panel in applicable if panel.given is not None]

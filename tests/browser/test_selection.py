@@ -94,7 +94,8 @@ def test_searching_for_a_gene_finds_its_module_and_its_row(notebook, explorer):
     assert explorer.selected() == ["blue"]
     explorer.control("gene").fill("nothing")
     explorer.control("gene").press("Enter")
-    expect(explorer.locator(".mp-banner")).to_contain_text("nothing")
+    expect(explorer.wait().locator(".mp-banner")).to_contain_text("nothing")
+    expect(explorer.locator(".mp-subject")).to_contain_text("Not in any module")
 
 
 def test_a_table_of_500_modules_draws_only_its_window(notebook):
