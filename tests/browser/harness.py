@@ -32,19 +32,22 @@ _SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
+_START = """
+import importlib.metadata, sys, modpres_widgets as mp
+
+# IPython 7 puts a package named `tests` on the path, which would hide ours.
+sys.path[:] = [folder for folder in sys.path if not folder.endswith("extensions")]
+
 # JupyterLab 4 has only the front end of ipywidgets 8, which draws the models of 7 (as on Colab)
 # once they claim its version.
-_START = """
-import importlib.metadata, modpres_widgets as mp
 if importlib.metadata.version("ipywidgets").startswith("7."):
     import ipywidgets
-    def get_state(self, *args, _get_state=ipywidgets.Widget.get_state, **options):
-        state = _get_state(self, *args, **options)
+    def _open(self, original=ipywidgets.Widget.open):
         for part in ("_model_module", "_view_module"):
-            if str(state.get(part)).startswith("@jupyter-widgets/"):
-                state[f"{part}_version"] = "2.0.0"
-        return state
-    ipywidgets.Widget.get_state = get_state
+            if str(getattr(self, part)).startswith("@jupyter-widgets/"):
+                self.set_trait(f"{part}_version", "2.0.0")
+        original(self)
+    ipywidgets.Widget.open = _open
 """
 expect.set_options(timeout=30_000)
 
@@ -229,10 +232,7 @@ class Notebook(Tab):
 
     def clear(self):
         """Close every widget and remove every cell, keeping the kernel."""
-        self.evaluate(
-            "from modpres_widgets.widgets.state import open_states as _states\n"
-            "for _view in [view for state in list(_states) for view in state.views]: _view.close()"
-        )
+        self.evaluate("import ipywidgets; ipywidgets.Widget.close_all()")
         self.page.evaluate(
             """() => {
               const { sharedModel } = jupyterapp.shell.currentWidget.content.model;
