@@ -57,11 +57,11 @@ TABLES: dict[str, Callable[[mp.Preservation], object]] = {
 
 def ours(data: Data, read: Callable[[mp.Preservation], object]) -> tuple[float, float]:
     """Seconds from the tables in memory, and for a β not seen before."""
-    seeds, betas, repeats = count(), count(7), 1 if read is mp.Preservation.to_wgcna else 5
+    seeds, betas = count(), count(7)
     everything(study := mp.Preservation(*data))
     return (
-        seconds(lambda: read(mp.Preservation(*data, seed=next(seeds))), repeats),
-        seconds(lambda: read(study.at(beta=next(betas))), repeats),
+        seconds(lambda: read(mp.Preservation(*data, seed=next(seeds))), 5),
+        seconds(lambda: read(study.at(beta=next(betas))), 5),
     )
 
 

@@ -51,7 +51,7 @@ def time_case(
     missing: float = 0,
     **settings: Any,
 ) -> dict[str, float]:
-    mp.Preservation(*mp.simulate([20], background=20, missing=0.01)).to_wgcna(n_resamples=0)
+    mp.Preservation(*mp.simulate([20], background=20, missing=0.01)).to_wgcna()
     data = mp.simulate(sizes, samples=samples, background=genes - sum(sizes), missing=missing)
     studies = []
 

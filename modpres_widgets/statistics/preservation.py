@@ -179,13 +179,13 @@ class Preservation(Study):
         }
         return pd.DataFrame(columns, rows.index)
 
-    def to_wgcna(self, *, n_resamples: int = 100, costly: bool = False) -> pd.DataFrame:
+    def to_wgcna(self, *, n_resamples: int = 0, costly: bool = False) -> pd.DataFrame:
         """One flat table under the column names of R's `modulePreservation`, a row a module.
 
-        As in R, the unassigned and random rows ("gold" or "0.1") are included and ranked. Z that
-        only a permutation test gives, such as Z.meanMAR.pres, come from `n_resamples`
-        permutations; 0 leaves them out. `costly` adds those that take far longer:
-        Z.meanClusterCoeff and, for adjacency matrices, Z.propVarExplained and Z.cor.kME.
+        As in R, the unassigned and random rows ("gold" or "0.1") are included and ranked. Every
+        observed value is there, and every Z that needs no permutation test. `n_resamples=200` adds
+        the Z of meanMAR, cor.kMEall and separability. With `costly` too come Z.meanClusterCoeff
+        and, for adjacency matrices, Z.propVarExplained and Z.cor.kME.
         """
         from modpres_widgets.statistics.wgcna import wgcna_table
 

@@ -69,8 +69,10 @@ def _columns(
     z = dict(zip(closed, np.vstack([table.z for table in tables]).T, strict=True))
 
     others = [each for each in statistics if each not in closed]
-    together = _all_rows(study)
-    observed |= zip(others, together.observed(others).T, strict=True)
+    observed |= zip(others, np.vstack([s.observed(others) for s in study.scores]).T, strict=True)
+    together, separability = _all_rows(study), family.statistics["separability"]
+    if study.settings.adjacency is None:
+        observed[separability] = together.observed([separability])[:, 0]
     permuted = [each for each in others if costly or not FROM_BLOCK & set(each.needs)]
     if n_resamples:
         test = PermutationTest(together, index, permuted, "greater").extend(n_resamples)

@@ -44,7 +44,7 @@ def assert_z_agrees(table, expected, columns=("Zsummary.pres", "Zsummary.qual"))
 def test_observed_values_and_zsummary(data, network):
     expected = read(R / f"{data}_{network.replace(' ', '_')}.csv")
     inputs = simulated() if data == "simulated" else mp.datasets.leukemia()
-    table = mp.Preservation(*inputs, network=network).to_wgcna(n_resamples=0)
+    table = mp.Preservation(*inputs, network=network).to_wgcna()
     columns = observed_columns(expected)
     # R lets the separability of the unassigned genes exceed 1.
     expected.update(expected.filter(regex="^separability").clip(upper=1))
@@ -62,7 +62,7 @@ def test_every_column_of_r_is_filled_and_every_z_agrees():
 
 @pytest.mark.parametrize("correlation", ["bicor", "spearman"])
 def test_robust_correlations(correlation):
-    table = mp.Preservation(*simulated(), correlation=correlation).to_wgcna(n_resamples=0)
+    table = mp.Preservation(*simulated(), correlation=correlation).to_wgcna()
     assert_equal(table, read(R / f"simulated_{correlation}.csv"), PAIRWISE)
 
 
@@ -73,9 +73,7 @@ def test_missing_values():
 
     reference, test, labels = simulated()
     study = mp.Preservation(with_gaps(reference), with_gaps(test), labels)
-    assert_equal(
-        study.to_wgcna(n_resamples=0), read(R / "simulated_gaps.csv"), PAIRWISE + COMPARING
-    )
+    assert_equal(study.to_wgcna(), read(R / "simulated_gaps.csv"), PAIRWISE + COMPARING)
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -83,7 +81,7 @@ def test_adjacency_matrices(form):
     *tables, labels = simulated()
     matrices = [form(table.corr().abs().to_numpy() ** 3) for table in tables]
     study = mp.Preservation.from_adjacency(*matrices, labels, genes=tables[0].columns)
-    table, expected = study.to_wgcna(n_resamples=0), read(R / "simulated_adjacency.csv")
+    table, expected = study.to_wgcna(), read(R / "simulated_adjacency.csv")
     assert_equal(table, expected, observed_columns(expected))
     assert_z_agrees(table, expected)
 
@@ -102,7 +100,7 @@ def test_human_and_chimpanzee(reference_data):
     folder = reference_data / "human_chimp"
     human, chimp = (mp.read_expression(folder / f"{name}.csv.gz") for name in ("human", "chimp"))
     labels = [mp.read_labels(folder / "modules.csv", column=name) for name in ("human", "chimp")]
-    table = mp.Preservation(human, chimp, labels[0], test_labels=labels[1]).to_wgcna()
+    table = mp.Preservation(human, chimp, labels[0], test_labels=labels[1]).to_wgcna(n_resamples=50)
     expected = read(folder / "r_preservation.csv")
     assert table.loc[expected.index, expected.columns].notna().all(axis=None)
     table["minusLogFisherP"] = table["minusLogFisherP"].clip(upper=200)  # where R stops
@@ -117,7 +115,7 @@ def test_mouse_liver(reference_data):
     female = mp.read_expression(folder / "female.xls.bz2", samples="F2_*")
     male = mp.read_expression(folder / "male.csv.bz2", samples="F2_*")
     labels = mp.read_labels(folder / "female.xls.bz2", column="module")
-    table = mp.Preservation(female, male, labels).to_wgcna(n_resamples=0)
+    table = mp.Preservation(female, male, labels).to_wgcna()
     expected = read(folder / "r_preservation.csv")
     assert_equal(table, expected, PAIRWISE + COMPARING)
     # Salmon has no clear first component in males, so its eigengene hangs on how gaps are filled.

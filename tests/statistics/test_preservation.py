@@ -124,14 +124,14 @@ def test_a_module_of_all_genes_says_why_it_has_no_density_z(data):
 
 def test_a_module_may_be_called_gold_or_random(data):
     study = mp.Preservation(*data[:2], data[2].replace({"M1": "gold", "M2": "random"}))
-    table = study.to_wgcna(n_resamples=0)
+    table = study.to_wgcna()
     assert table["moduleSize"][["gold", "random", "(gold)"]].tolist() == [80, 40, 122]
     assert list(study.controls.index) == ["grey", "(random)"]
 
 
 def test_max_module_size_caps_and_says_so(study):
     capped = study.at(max_module_size=30)
-    assert capped.to_wgcna(n_resamples=0)["moduleSize"].tolist()[:4] == [30, 30, 25, 30]
+    assert capped.to_wgcna()["moduleSize"].tolist()[:4] == [30, 30, 25, 30]
     assert "scored on 30" in capped.summary.loc["M1", "note"]
     assert capped.summary.loc["M1", "z_summary"] < study.summary.loc["M1", "z_summary"]
 
