@@ -79,7 +79,10 @@ export class ChartInput {
     const also: Values = {};
     for (const [field, value] of Object.entries(datum)) {
       const name = ["beta", "gene"].includes(field) ? field : field.match(/^set_(.+)/)?.[1];
-      if (name && value != null && this.page.session.canSet(name)) also[name] = value;
+      if (!name || value == null) continue;
+      if (this.page.session.canSet(name)) also[name] = value;
+      // In a saved page, another cohort's module must not pass for this one's of the same name.
+      else if (field !== name && !same(value, this.page.session.values[name])) return true;
     }
     const modules = [datum.module, datum.module_b].filter((name) => typeof name === "string");
     const toggle = event.shiftKey || event.ctrlKey || event.metaKey;

@@ -116,7 +116,7 @@ function choice({ session }: Page, first: ChoiceControl): Part<ChoiceControl> {
       }
       const current = session.values[control.name];
       const index = options.findIndex(([value]) => same(value, current));
-      const shown = current === null ? Math.max(index, 0) : index;
+      const shown = Math.max(index, 0); // as Python does for a value that this study lacks
       if (select.selectedIndex !== shown) select.selectedIndex = shown;
     },
   };

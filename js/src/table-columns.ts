@@ -90,7 +90,7 @@ export function widthOf(column: Filled, font: string, footer: Cell[] = []): numb
   const measure = (text: string) => Math.ceil(ruler.measureText(text).width);
   const heading = (measure(column.label) * 12) / 13 + 5;
   if (column.kind === "bar") return Math.max(heading, column.error ? 104 : 90) + PADDING;
-  if (column.kind === "evidence") return 96 + PADDING;
+  if (column.kind === "evidence") return 106 + PADDING;
   if (isNumeric(column)) return Math.max(heading, column.kind === "integer" ? 38 : 52) + PADDING;
   const longest = [...column.values, ...footer]
     .map((value) => String(value ?? ""))

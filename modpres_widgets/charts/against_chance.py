@@ -11,7 +11,7 @@ from modpres_widgets.charts.figure import Figure, definition
 from modpres_widgets.charts.labels import short_names
 from modpres_widgets.charts.style import BLUE, GREY, RED, layered, tooltip
 
-_NULL = "Random gene sets: mean ± 2 SD"
+_NULL = "With gene ids shuffled: mean ± 2 SD"
 _RANDOM = "Gene sets of this size, drawn at random"
 _SPLIT = "The module between two parts of the reference"
 _SHUFFLED = "Shuffled samples (95%)"

@@ -64,12 +64,12 @@ def soft_threshold(
             "x_domain": [0, float(betas.max() + 1)],
             "y_domain": y_domain,
             "min_fit": min_fit,
-            "beta": current,
+            "current": current,
         },
     )
 
 
-@definition(x_domain=[0, 21], y_domain=[0.1, 1], min_fit=0.85, beta=None)
+@definition(x_domain=[0, 21], y_domain=[0.1, 1], min_fit=0.85, current=None)
 def _soft_threshold(fit: bool) -> alt.LayerChart:
     y = linear_y("value", "Scale-free fit (signed R²)")
     if not fit:
@@ -83,7 +83,7 @@ def _soft_threshold(fit: bool) -> alt.LayerChart:
     return layered(
         *([rule("0", target, "width", target, stroke=RED)] if fit else []),
         points.mark_line(stroke=GREY, strokeWidth=1, aria=False),
-        points.transform_filter("datum.beta == beta").mark_point(
+        points.transform_filter("datum.beta == current").mark_point(
             shape="circle", size=220, stroke=INK, strokeWidth=2, opacity=1, aria=False
         ),
         points.mark_point(filled=True, size=70, color=BLUE, opacity=1, cursor="pointer").encode(

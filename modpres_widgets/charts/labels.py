@@ -21,6 +21,7 @@ NEVER = 1e6
 CROWD = 60  # more points than this are drawn smaller
 LINE_HEIGHT = 12
 _MOST_LABELS = 60
+_RETRIES = 2
 # Any side that fits a plot this narrow is as good as another, so the preferred one wins.
 _NARROW = 240
 # The direction from a point to its label, best first; y runs down the page.
@@ -42,14 +43,14 @@ def _letter_width(letter: str) -> float:
     return 8.4 if letter.isupper() else 6.4
 
 
-def short_names(names: Sequence[str], longest: int = 24) -> list[str]:
-    """Names for a crowded chart: long ones lose a prefix that all share, then their middle.
+def short_names(names: Sequence[str], longest: int = 24, *, trim: bool = True) -> list[str]:
+    """Names for a crowded chart: long ones lose a shared prefix if `trim`, then their middle.
 
     >>> short_names(["HALLMARK_HYPOXIA", "HALLMARK_APOPTOSIS"])
     ['HYPOXIA', 'APOPTOSIS']
     """
     prefix = ""
-    if len(names) > 1 and max(map(len, names)) > 14:
+    if trim and len(names) > 1 and max(map(len, names)) > 14:
         ends = (end.end() for end in re.finditer("[_ :]", names[0]))
         for start in (names[0][:end] for end in ends):
             if all(name[:-1].startswith(start) for name in names):
@@ -75,8 +76,28 @@ def place_labels(
     Points get their turn in ``order``; those left out of it are only obstacles. Labels keep off
     the horizontal ``lines`` where they can, and those of ``leftward`` points prefer the left.
     """
+    turns = np.arange(len(texts)) if order is None else np.asarray(order, dtype=np.intp)
+    tries = [_place_in_turn(texts, x, y, height, radius, turns, lines, leftward)]
+    # Among few points, a label that found no room usually does if it goes first.
+    for _ in range(_RETRIES if len(texts) <= _MOST_LABELS // 2 else 0):
+        hidden = tries[-1]["label_from"][turns] > _NARROW
+        if hidden.any():
+            turns = np.concatenate([turns[hidden], turns[~hidden]])
+            tries.append(_place_in_turn(texts, x, y, height, radius, turns, lines, leftward))
+    return min(tries, key=lambda placed: np.sum(placed["label_from"] > _NARROW))
+
+
+def _place_in_turn(
+    texts: Sequence[str],
+    x: NDArray[np.float64],
+    y: NDArray[np.float64],
+    height: float,
+    radius: float,
+    turns: NDArray[np.intp],
+    lines: Sequence[float] | NDArray[np.float64],
+    leftward: NDArray[np.bool_] | None,
+) -> dict[str, Any]:
     count = len(texts)
-    turns = np.arange(count) if order is None else np.asarray(order, dtype=np.intp)
     down, across = (1 - y) * height, (1 - np.asarray(lines, dtype=float)) * height
     reach = np.where(np.abs(_SIDES).sum(axis=1) == 2, 0.75, 1.0) * (radius + 2)
     dx, dy = _SIDES[:, 0] * reach, _SIDES[:, 1] * (reach + LINE_HEIGHT / 2)

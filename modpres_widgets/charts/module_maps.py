@@ -142,7 +142,9 @@ def traits(table: pd.DataFrame, *, names: tuple[str, str] = ("reference", "test"
     tables = {
         "cells": cells,
         "rows": grid.headings(modules, modules=True, position=middles),
-        "columns": grid.headings(labels, modules=False, label=short_names(brief, longest=28)),
+        "columns": grid.headings(
+            labels, modules=False, label=short_names(brief, longest=28, trim=False)
+        ),
         "sides": pd.DataFrame({"row": np.arange(shape[0]), "name": row_names}),
     }
     name_room = min(round(0.85 * max(map(text_width, sides.values()), default=0)), 70)

@@ -52,7 +52,8 @@ class GeneChanges(Displayed):
 
     note = (
         "These rankings are descriptive, not tests: genes were put in a module because they "
-        "fitted it in the reference, so some fall is to be expected."
+        "fitted it in the reference, so some fall is to be expected. Genes that run against the "
+        "module in the reference are reversed first."
     )
 
     def __init__(self, study: Preservation) -> None:

@@ -49,7 +49,10 @@ class SummaryPanel(Panel):
     needs_module = True
 
     def render(self, context: Context) -> Sequence[Block]:
-        sentence = verdict_sentence(context.study, context.module, context.later(expectations))
+        expected = context.later(expectations)
+        sentence = verdict_sentence(context.study, context.module, expected)
+        if expected is None:
+            sentence += " Comparing it with random gene sets of its size…"
         figures = [] if _too_small(context) else [context.remember(_evidence)]
         return [Text(sentence, "verdict"), *figures]
 

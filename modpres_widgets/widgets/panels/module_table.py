@@ -136,7 +136,8 @@ class ModuleTablePanel(Panel):
             columns += map(_p_column, p_values)
             early = ", stopped early" if test.interrupted else ""
             least = f"p is at least {1 / (test.n_resamples + 1):.2g}"
-            notes.append(Text(f"{test.n_resamples:,} permutations{early}: {least}.", "note"))
+            ran = f"{test.n_resamples:,} permutations{early}: {least}."
+            notes.append(Text(f"{ran} Largest p is that of the weakest statistic.", "note"))
         note = _column(definitions.COLUMNS["note"], "Summary")
         if frame["note"].any():
             columns.append(replace(note, shown=True))
