@@ -217,3 +217,18 @@ def test_every_tab_fits_and_keeps_awkward_names_as_text(notebook, request, theme
         assert max(spill, default=0) <= 1, title
     explorer.open_tab("Traits").click_mark("traits", module="模块", trait="<u>weight</u>")
     assert explorer.selected() == ["模块"]
+
+
+def test_a_saved_page_does_not_take_another_cohorts_module_for_its_own(
+    notebook, offline_tab, tmp_path
+):
+    notebook.evaluate(SETUP)
+    notebook.evaluate(
+        "both = mp.Cohorts.both_directions(dict(a=reference, b=test), dict(a=labels, b=labels))\n"
+        f"mp.Explorer(both).to_html({str(tmp_path / 'page.html')!r}, betas=[6])"
+    )
+    page = offline_tab.open_file(tmp_path / "page.html")
+    page.click_mark("cohorts_1", module="M1", cohort="b")
+    assert page.selected() == ["M1"]
+    page.click_mark("cohorts_2", module="M2", cohort="a")
+    assert page.selected() == ["M1"]
