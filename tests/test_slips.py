@@ -86,8 +86,8 @@ def test_modules_of_a_signed_network_are_not_scored_unsigned_in_silence():
 
 
 def test_a_clique_is_scored_whether_it_is_kept_or_lost():
-    reference = sparse.block_diag([np.ones((10, 10))] * 20)
-    test = sparse.block_diag([np.eye(10), *[np.ones((10, 10))] * 19])
+    reference = sparse.block_diag(list(map(sparse.coo_array, [np.ones((10, 10))] * 20)))
+    test = sparse.block_diag(list(map(sparse.coo_array, [np.eye(10), *[np.ones((10, 10))] * 19])))
     study = mp.Preservation.from_adjacency(reference, test, np.repeat(np.arange(1, 21), 10))
     assert study.summary["verdict"].tolist() == ["no evidence", *["strong"] * 19]
     assert study.summary["note"].str.contains("density alone").all()

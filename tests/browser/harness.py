@@ -32,7 +32,7 @@ _SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
-_START = """
+KERNEL_SETUP = """
 import importlib.metadata, sys, modpres_widgets as mp
 
 # IPython 7 puts a package named `tests` on the path, which would hide ours.
@@ -169,7 +169,7 @@ class Lab:
             notebook.open(
                 f"{self.address}/lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}"
             )
-            notebook.evaluate(_START)
+            notebook.evaluate(KERNEL_SETUP)
             yield notebook
             notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
         finally:

@@ -3,11 +3,10 @@
 import shutil
 from contextlib import contextmanager
 
-import ipywidgets
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import Notebook, Widget
+from tests.browser.harness import KERNEL_SETUP, Notebook, Widget
 from tests.manual import NOTEBOOKS, ROOT
 
 OUTPUTS = """() => [...jupyterapp.shell.currentWidget.content.model.cells]
@@ -25,6 +24,7 @@ def run_all(lab, path, **options):
     try:
         place = f"workspaces/tutorial-{path.name[0]}/tree/project/notebooks/{path.name}"
         notebook.open(f"{lab.address}/lab/{place}?token={lab.token}")
+        notebook.evaluate(KERNEL_SETUP)
         notebook.problems.clear()  # JupyterLab's own, from starting up
         notebook.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         yield notebook
@@ -44,9 +44,6 @@ def drag_the_simulation(page):
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_every_widget_draws(lab, path):
-    has_sliders = path.name.startswith("3")
-    if has_sliders and ipywidgets.__version__.startswith("7."):
-        pytest.skip("JupyterLab 4's widget manager has only the controls of ipywidgets 8")
     with run_all(lab, path) as notebook:
         outputs = notebook.page.evaluate(OUTPUTS)
         assert [one["evalue"] for one in outputs if one["output_type"] == "error"] == []
@@ -63,6 +60,6 @@ def test_every_widget_draws(lab, path):
             assert figures
             for figure in figures:
                 expect(figure.locator(".mp-plot").locator("svg, canvas").first).to_be_visible()
-        if has_sliders:
+        if path.name.startswith("3"):
             drag_the_simulation(notebook.page)
         assert [problem for problem in notebook.problems if SLOW_START not in problem] == []
