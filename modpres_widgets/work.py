@@ -73,7 +73,8 @@ def progress(label: str | None, total: int) -> Iterator[Callable[..., None]]:
 
             stack.callback(_bar_line.release)
             # Jupyter paints standard error red, like a failure.
-            stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+            in_kernel = type(sys.stderr).__module__.startswith("ipykernel")
+            stream = sys.stdout if in_kernel else sys.stderr
             delay = _SECONDS_BEFORE_PROGRESS_SHOWS
             bar = tqdm(desc=label, total=total, delay=delay, leave=False, file=stream)
             stack.enter_context(bar)
