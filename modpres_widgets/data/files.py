@@ -1,22 +1,19 @@
 """A file, compressed or a workbook, as lines of text."""
 
 import bz2
-import csv
 import gzip
 import io
 import lzma
 import os
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from itertools import islice
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from modpres_widgets.data.errors import InputError
-from modpres_widgets.data.ids import as_text, listed
+from modpres_widgets.data.ids import listed
 from modpres_widgets.data.limits import MAX_FILE_BYTES
 
 FilePath = str | os.PathLike[str]
@@ -69,7 +66,9 @@ def open_lines(
         with ExitStack() as stack:
             stream = stack.enter_context(_open_bytes(file, stack))
             if is_workbook(file):
-                yield _sheet_lines(file.name, stream, sheet, stack)
+                from modpres_widgets.data.workbooks import sheet_lines
+
+                yield sheet_lines(file.name, stream, sheet)
             else:
                 yield stack.enter_context(_decoded(stream, encoding))
     except UnicodeError as error:
@@ -111,41 +110,3 @@ def _open_bytes(file: Path, stack: ExitStack) -> IO[bytes]:
         return archive.open(members[0])
     except RuntimeError as error:  # a password, or an unknown compression
         raise InputError(f"{file.name} cannot be opened ({error}). Unpack it first.") from error
-
-
-def _sheet_lines(
-    name: str, stream: IO[bytes], sheet: str | int | None, stack: ExitStack
-) -> Iterator[str]:
-    from openpyxl import load_workbook
-
-    stack.enter_context(warnings.catch_warnings())
-    warnings.filterwarnings("ignore", module="openpyxl")  # about formatting that it skips
-    try:
-        book = stack.enter_context(closing(load_workbook(stream, read_only=True, data_only=True)))
-    except KeyError as error:
-        raise InputError(f"{name} is not an Excel workbook. Save it again as .xlsx.") from error
-    sheets = {page.title: page for page in book.worksheets}
-    for page in sheets.values():
-        page.reset_dimensions()  # some programs state a wrong size, which would cut the table
-    if sheet is None:
-        chosen = [
-            title for title, page in sheets.items() if len(sheets) == 1 or _holds_table(page)
-        ] or [*sheets][:1]
-    else:
-        chosen = [title for number, title in enumerate(sheets) if sheet in (number, title)]
-    if len(chosen) != 1:
-        raise InputError(f"{name} has the sheets {listed(sheets, 20)}. Choose one with sheet=.")
-    return _tab_separated(sheets[chosen[0]].iter_rows(values_only=True))
-
-
-def _holds_table(page: Any) -> bool:
-    rows = islice(page.iter_rows(values_only=True), 50)
-    return sum(sum(cell is not None for cell in row) > 1 for row in rows) > 2
-
-
-def _tab_separated(rows: Iterator[tuple[Any, ...]]) -> Iterator[str]:
-    for row in rows:
-        line = io.StringIO()
-        cells = ("" if cell is None else as_text(cell) for cell in row)
-        csv.writer(line, delimiter="\t", lineterminator="\n").writerow(cells)
-        yield line.getvalue()

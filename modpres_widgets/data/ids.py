@@ -18,14 +18,14 @@ def as_text(value: Any) -> str:
     """An id as it was typed: 7.0 is "7", and a missing id is empty."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value).strip()  # macOS keeps accents apart
+    if isinstance(value, float | np.floating):
+        return str(int(value)) if value.is_integer() else "" if value != value else str(value)
     if isinstance(value, bytes):
         return as_text(value.decode(errors="replace"))
     if isinstance(value, tuple):
         return "_".join(map(as_text, value))
     if pd.isna(value) is True:
         return ""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value)

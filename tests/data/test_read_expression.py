@@ -6,6 +6,7 @@ import warnings
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -293,6 +294,25 @@ def test_several_tables_in_one_file_need_a_choice(tmp_path):
         archive.writestr("a.csv", CSV)
         archive.writestr("b.csv", CSV)
     with pytest.raises(mp.InputError, match="2 files"):
+        mp.read_expression(path)
+
+
+def test_a_workbook_names_the_line_of_a_failed_formula_and_skips_empty_sheets(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        book.book.create_sheet("empty")
+        TABLE.to_excel(book, sheet_name="log", startrow=3, startcol=2)
+    assert_reads_as(mp.read_expression(path), TABLE)
+    assert_reads_as(mp.read_expression(path, header_line=4), TABLE)
+    with pytest.raises(mp.InputError, match="empty"):
+        mp.read_expression(path, sheet=0)
+    book = openpyxl.load_workbook(path)
+    book["log"]["E7"] = "#DIV/0!"
+    book.save(path)
+    with pytest.raises(mp.InputError, match=r"line 7.*#DIV/0!"):
+        mp.read_expression(path)
+    book["log"]["XFD1048576"] = "stray"
+    book.save(path)
+    with pytest.raises(mp.InputError, match="stray cell"):
         mp.read_expression(path)
 
 
