@@ -1,4 +1,4 @@
-"""What travels with an expression table in its `attrs`: annotation of genes and samples."""
+"""What travels with a table or with labels in their `attrs`: annotation of genes and samples."""
 
 import json
 from typing import Any, Self
@@ -22,7 +22,7 @@ def pack(value: Any) -> str:
     return _Packed(json.dumps(value, default=lambda v: None if pd.isna(v) is True else str(v)))
 
 
-def attach(expression: pd.DataFrame, key: str, table: pd.DataFrame) -> None:
+def attach(expression: pd.DataFrame | pd.Series, key: str, table: pd.DataFrame) -> None:
     """Keep `table`, which has a row for each gene or for each sample, with `expression`."""
     if table.shape[1]:
         table = table[~table.index.duplicated()]
@@ -30,7 +30,7 @@ def attach(expression: pd.DataFrame, key: str, table: pd.DataFrame) -> None:
         expression.attrs[key] = pack([table.index.tolist(), columns])
 
 
-def attached(expression: pd.DataFrame, key: str, ids: pd.Index) -> pd.DataFrame:
+def attached(expression: pd.DataFrame | pd.Series, key: str, ids: pd.Index) -> pd.DataFrame:
     """The table kept under `key`, with a row for each of `ids`."""
     known, columns = json.loads(expression.attrs.get(key, "[[], {}]"))
     return pd.DataFrame(columns, index=as_ids(known)).reindex(ids)

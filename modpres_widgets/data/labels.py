@@ -39,6 +39,7 @@ def as_labels(labels: Any) -> pd.Series:
         return as_labels(labels.to_dict())  # a Series of gene lists
     genes = as_ids(labels.index).rename("gene")
     text = pd.Series(as_ids(values).take(codes), index=genes, name="module")
+    text.attrs = labels.attrs
     if genes.has_duplicates:
         text = text[~text.reset_index().duplicated().to_numpy()]
     return text[text.index != ""] if "" in genes else text

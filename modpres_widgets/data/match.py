@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.data.annotation import gene_annotation
+from modpres_widgets.data.annotation import attached, gene_annotation
 from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.expression import prepare_table, require_orientation
 from modpres_widgets.data.findings import (
@@ -64,8 +64,10 @@ class Matched:
 
     @cached_property
     def annotation(self) -> pd.DataFrame:
-        """The annotation columns of both sets, by gene. The reference's take precedence."""
+        """The annotation columns by gene: the reference's, then the test's, then the labels'."""
         known = [gene_annotation(side.carrier).reindex(self.genes) for side in self.screenings]
+        if self.labels is not None:
+            known.append(attached(self.labels, "gene_annotation", self.genes))
         joined = pd.concat(known, axis=1)
         return joined.loc[:, ~joined.columns.duplicated()]
 

@@ -7,10 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from modpres_widgets.data import forms, layout
+from modpres_widgets.data.annotation import attach
 from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.files import FilePath, existing_file, format_of, open_lines
 from modpres_widgets.data.ids import as_ids, as_text, listed
 from modpres_widgets.data.labels import doubt_spellings
+from modpres_widgets.data.numbers import is_meant_as_numbers
 from modpres_widgets.data.table import find_column, named_rows, read_table
 from modpres_widgets.data.vocabulary import names_ids, names_modules
 
@@ -31,6 +33,7 @@ def read_labels(
 
     A gene that is in several sets has a row for each. A gene with no label has NaN. `column` may be
     left out where only one can hold the labels. The other options are those of `read_expression`.
+    Other columns of text, such as gene symbols, travel with the labels as annotation.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -71,14 +74,18 @@ def read_labels(
         if column is None
         else find_column(file.name, cells.columns, column)
     )
-    cells = named_rows(cells[[name]], file.name, "gene")
+    cells = named_rows(cells, file.name, "gene")
     text = as_ids(cells[name]).str.replace(
         _WHOLE_AS_FLOAT, lambda n: as_text(float(n[0])), regex=True
     )
     if doubt := doubt_spellings(text.unique()):
         warn(f"{file.name}: {doubt}")
     labels = pd.Series(text, index=cells.index, name="module")
-    return labels.mask(text.str.lower().isin(_NO_LABEL))
+    labels = labels.mask(text.str.lower().isin(_NO_LABEL))
+    others = cells.drop(columns=name)
+    is_text = [not is_meant_as_numbers(values) for _, values in others.items()]
+    attach(labels, "gene_annotation", others.loc[:, is_text])
+    return labels
 
 
 def _with_gene_ids(cells: pd.DataFrame, has_ids: bool, may_swap: bool, file: Path) -> pd.DataFrame:

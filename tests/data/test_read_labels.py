@@ -70,3 +70,13 @@ def test_gene_sets_overlap(tmp_path):
 def test_bad_gene_sets(tmp_path, text, cause):
     with pytest.raises(mp.InputError, match=cause):
         mp.read_labels(saved(tmp_path, text, "sets.gmt"))
+
+
+def test_symbols_beside_the_labels_reach_the_gene_table(tmp_path):
+    reference, test, labels = mp.simulate([20, 10], background=10)
+    table = pd.DataFrame({"symbol": "Sym-" + labels.index, "module": labels, "kME": 0.5})
+    table.iloc[::-1].rename_axis("gene").to_csv(tmp_path / "modules.csv")
+    study = mp.Preservation(reference, test, mp.read_labels(tmp_path / "modules.csv"))
+    annotation = study.at(beta=3).data.annotation
+    assert list(annotation) == ["symbol"]
+    assert list(annotation["symbol"]) == [f"Sym-{gene}" for gene in annotation.index]
