@@ -14,6 +14,7 @@ from modpres_widgets.widgets.context import Context, Sources
 from modpres_widgets.widgets.drawing import Drawing, Scene, draw, is_cached
 from modpres_widgets.widgets.panels.base import Panel
 from modpres_widgets.widgets.parameters import BETA, TAU
+from modpres_widgets.widgets.selection import Selection
 from modpres_widgets.widgets.worker import Worker, describe_failure, politely
 from modpres_widgets.work import Cancelled, watch
 
@@ -62,11 +63,21 @@ class Results:
         context = self.context()
         self.scene: Scene = draw(context, None)
         self._scene_reads: Values = context.reads
+        self._selection = Selection()
 
     def context(self, values: Values | None = None, *, draft: bool = False) -> Context:
         return Context(self.sources, values or self.values, self.cache, {}, [] if draft else None)
 
     def update(self, changes: Values) -> None:
+        with self.lock:
+            if "selected" in changes:
+                # Names that come with a new cut are of that cut; any others, of what is on screen.
+                shaping = changes.keys() & self._scene_reads.keys()
+                ahead = any(changes[name] != self.values[name] for name in shaping)
+                self._selection = Selection(changes["selected"], None if ahead else self.scene.tree)
+            self._set(changes)
+
+    def _set(self, changes: Values) -> None:
         with self.lock:
             previous, self.values = self.values, {**self.values, **changes}
             falling = self.values["beta"] < previous["beta"]
@@ -171,10 +182,11 @@ class Results:
             self.update({**self._scene_reads, "threshold": threshold})
         else:
             self.scene, self._scene_reads = outcome, reads
-        if self.scene.modules is not None:
-            kept = tuple(name for name in self.values["selected"] if name in self.scene.modules)
-            if kept != self.values["selected"]:
-                self.update({"selected": kept})
+        modules = self.scene.modules
+        if modules is not None and (panel is None or not {*self.values["selected"]} <= {*modules}):
+            self._selection = self._selection.made_in(self.scene)
+            if (names := self._selection.names_in(self.scene)) != self.values["selected"]:
+                self._set({"selected": names})
 
     def _watching(
         self, context: Context, panel: Panel | None, *, gives_way: bool = False

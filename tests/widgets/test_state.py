@@ -208,6 +208,29 @@ def test_a_recut_flows_on_and_beta_only_rescores_until_asked(data):
     assert "β = 9" in explorer.methods()
 
 
+def test_the_selection_follows_its_genes_through_a_recut():
+    rng = np.random.default_rng(0)
+    alone, common, second, third = rng.normal(size=(4, 100, 1))
+    # The two smaller modules are alike enough to merge, and then outgrow the first.
+    drivers = [(alone, 90), (0.7 * (common + second), 60), (0.7 * (common + third), 50)]
+    signal = np.hstack([np.tile(driver, size) for driver, size in drivers])
+    noisy = (signal + 0.5 * rng.normal(size=signal.shape) for _ in range(2))
+    reference, test = (mp.as_expression(x, genes=[f"g{n}" for n in range(200)]) for x in noisy)
+    explorer = mp.Explorer.from_data(reference, test, merge_height=0, min_size=45)
+    explorer.selected = ["turquoise"]
+    genes = explorer.genes
+    assert set(genes) == set(reference.columns[:90])
+    explorer.merge_height = 0.7
+    assert (explorer.selected, explorer.genes) == (["blue"], genes)
+    explorer.update(merge_height=0, selected=["brown"])
+    assert explorer.selected == ["brown"]
+    genes = explorer.genes
+    explorer.merge_height = 0.7
+    assert explorer.selected == ["turquoise"]
+    explorer.merge_height = 0
+    assert (explorer.selected, explorer.genes) == (["brown"], genes)
+
+
 def test_from_data_refuses_before_detecting(data, monkeypatch):
     monkeypatch.setattr("modpres_widgets.detection.modules.grow", None)
     with pytest.raises(TypeError, match="power"):
