@@ -16,7 +16,7 @@ from modpres_widgets.display import Displayed
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.eigengenes import eigengene
 from modpres_widgets.network.profiles import Profiles
-from modpres_widgets.statistics.module_measures import check_study, profiles_of
+from modpres_widgets.statistics.module_measures import profiles_of
 from modpres_widgets.statistics.pooled_samples import PooledSamples, Strata, stratum_codes
 from modpres_widgets.statistics.preservation import Preservation
 from modpres_widgets.statistics.settings import whole_number
@@ -58,10 +58,12 @@ class ChangeTest(Displayed):
 
     Parameters
     ----------
-    reference, test, labels, unassigned : as for `Preservation`.
+    reference, test, labels, unassigned : as for `Preservation`; or else a study alone, whose
+        data and modules are tested. Its β plays no part.
     n_resamples : the most shuffles. By default 1,999, or 100 a module up to 19,999, so that one
         changed module alone can pass the FDR.
-    seed : the same seed gives the same table, on any number of threads or workers.
+    seed : the same seed gives the same table, on any number of threads or workers. By default
+        the study's, or 0.
     independent : the modules owe nothing to these samples (pathways, say), so skip the search.
         Quicker and more sensitive, but not valid for modules found in either group.
     strata : sample id → batch, donor or the like, or a tuple of two (reference, test). Samples
@@ -87,46 +89,19 @@ class ChangeTest(Displayed):
     def __init__(
         self,
         reference: Any,
-        test: Any,
-        labels: Any,
+        test: Any = None,
+        labels: Any = None,
         *,
         n_resamples: int | None = None,
-        seed: int = 0,
+        seed: int | None = None,
         independent: bool = False,
         strata: Strata | None = None,
         alpha: float = 0.05,
         unassigned: Any = None,
         executor: Executor | None = None,
     ) -> None:
-        self._run(
-            match(reference, test, labels, unassigned=unassigned),
-            n_resamples=n_resamples,
-            seed=seed,
-            independent=independent,
-            strata=strata,
-            alpha=alpha,
-            executor=executor,
-        )
-
-    @classmethod
-    def from_study(cls, study: Preservation, **options: Any) -> "ChangeTest":
-        """The test of a study's data and modules, with its seed. β plays no part."""
-        profiles_of(check_study(study, "ChangeTest.from_study").reference, "ChangeTest")
-        change = cls.__new__(cls)
-        change._run(study.data, **{"seed": study.seed, **options})
-        return change
-
-    def _run(
-        self,
-        data: Matched,
-        *,
-        seed: int,
-        n_resamples: int | None = None,
-        independent: bool = False,
-        strata: Strata | None = None,
-        alpha: float = 0.05,
-        executor: Executor | None = None,
-    ) -> None:
+        data, usual_seed = _data_and_seed(reference, test, labels, unassigned)
+        seed = usual_seed if seed is None else seed
         if data.reference is None or data.test is None or data.modules is None:
             raise InputError("ChangeTest needs a reference, a test set and module labels.")
         sizes = pd.Series(data.modules.sizes, pd.Index(data.modules.names, name="module"))
@@ -226,6 +201,15 @@ class ChangeTest(Displayed):
     def _display(self) -> tuple[str, pd.DataFrame, Sequence[str]]:
         title = f"Change in co-expression, {self.names[0]} → {self.names[1]}"
         return title, self.table, [self.note]
+
+
+def _data_and_seed(reference: Any, test: Any, labels: Any, unassigned: Any) -> tuple[Matched, int]:
+    if not isinstance(reference, Preservation):
+        return match(reference, test, labels, unassigned=unassigned), 0
+    if any(given is not None for given in (test, labels, unassigned)):
+        raise InputError("A study has its own test data and labels: write ChangeTest(study).")
+    profiles_of(reference.reference, "ChangeTest")
+    return reference.data, reference.seed
 
 
 def _check(n_resamples: object, seed: object, independent: object, alpha: Any) -> None:

@@ -33,10 +33,7 @@ _SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
 }
 KERNEL_SETUP = """
-import importlib.metadata, sys, modpres_widgets as mp
-
-# IPython 7 puts a package named `tests` on the path, which would hide ours.
-sys.path[:] = [folder for folder in sys.path if not folder.endswith("extensions")]
+import importlib.metadata, modpres_widgets as mp
 
 # JupyterLab 4 has only the front end of ipywidgets 8, which draws the models of 7 (as on Colab)
 # once they claim its version.

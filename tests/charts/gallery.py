@@ -65,7 +65,7 @@ def gallery():
         "across_thresholds": charts.across_thresholds(across, current=6),
         "expectations": charts.expectations(mp.Expectations(study).table),
         "against_null": charts.against_null(statistics[statistics["module"] == MARKUP]),
-        "change": charts.change(mp.ChangeTest.from_study(study, n_resamples=199).table),
+        "change": charts.change(mp.ChangeTest(study, n_resamples=199).table),
         "separability": charts.separability(separability.matrix()),
         "difference": charts.separability(separability.matrix(data="difference"), difference=True),
         "eigengenes": charts.eigengenes(separability.eigengenes(*pair), pair, names=NAMES),

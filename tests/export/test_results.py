@@ -67,7 +67,7 @@ def test_methods_describe_detection_and_further_analyses(study, data):
         tree=mp.detect_modules(data[0], beta=5, min_size=10, deep_split=1),
         permutation_test=study.permutation_test(64),
         analyses=[
-            mp.ChangeTest.from_study(study, n_resamples=99, independent=True),
+            mp.ChangeTest(study, n_resamples=99, independent=True),
             mp.InGroupProportion(study, cutoff=0.4),
             mp.Expectations(study),
         ],

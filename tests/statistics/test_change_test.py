@@ -193,7 +193,7 @@ def test_same_numbers_on_any_threads_or_workers(data, change, monkeypatch):
             assert mp.ChangeTest(*data, executor=executor).table.equals(change.table)
     for threads in (1, 3):
         monkeypatch.setattr(work, "thread_count", lambda threads=threads: threads)
-        assert mp.ChangeTest.from_study(mp.Preservation(*data)).table.equals(change.table)
+        assert mp.ChangeTest(mp.Preservation(*data)).table.equals(change.table)
     assert not mp.ChangeTest(*data, seed=1).table.equals(change.table)
 
 

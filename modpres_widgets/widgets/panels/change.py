@@ -34,13 +34,13 @@ INDEPENDENT = Toggle(
 CHANGE_TEST = Action(
     "change_test",
     "Run the change test",
-    lambda context: ChangeTest.from_study(context.unscored, independent=context[INDEPENDENT]),
+    lambda context: ChangeTest(context.unscored, independent=context[INDEPENDENT]),
     settings=(INDEPENDENT,),
     help="Shuffles samples between the two data sets. It takes seconds to minutes.",
 )
 _WHY = (
-    "A low Zsummary does not show that a module has changed, and a high one does not rule it out. "
-    "The change test asks that, by shuffling samples between the two data sets."
+    "The change test has not been run. A low Zsummary does not show that a module has changed, and "
+    "a high one does not rule it out: the test asks that, by shuffling samples between the sets."
 )
 _COLUMNS = (
     MODULE,
