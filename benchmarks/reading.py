@@ -1,4 +1,4 @@
-"""Reading a table and matching two, against a bare pandas.read_csv of the same file.
+"""Reading a table and matching two, against bare pandas on the same file.
 
 python -m benchmarks.reading
 """
@@ -14,7 +14,12 @@ import modpres_widgets as mp
 from benchmarks.common import print_table, seconds
 from modpres_widgets.data.match import match
 
-SHAPES = [(3_400, 130), (60_000, 200), (3_000, 5_000)]  # genes, samples
+# Genes, samples and format.
+CASES = [(3_400, 130, "csv"), (60_000, 200, "csv"), (3_000, 5_000, "csv"), (3_400, 130, "xlsx")]
+PANDAS = {
+    "csv": (pd.DataFrame.to_csv, pd.read_csv),
+    "xlsx": (pd.DataFrame.to_excel, pd.read_excel),
+}
 
 
 def peak_bytes(work: Callable[[], object]) -> int:
@@ -25,19 +30,21 @@ def peak_bytes(work: Callable[[], object]) -> int:
     return peak
 
 
-def measure(genes: int, samples: int, path: Path) -> dict[str, object]:
+def measure(genes: int, samples: int, form: str, folder: str) -> dict[str, object]:
     reference, test, labels = mp.simulate(
         [genes // 20] * 10, background=genes // 2, samples=samples, missing=0.005
     )
-    reference.T.round(3).to_csv(path)
+    path, (write, read) = Path(folder, f"table.{form}"), PANDAS[form]
+    write(reference.T.round(3), path)
     table_bytes = reference.to_numpy().nbytes
-    bare = seconds(lambda: pd.read_csv(path, index_col=0), 3)
+    bare = seconds(lambda: read(path, index_col=0), 3)
     reading = seconds(lambda: mp.read_expression(path), 3)
     matching = seconds(lambda: match(reference, test, labels), 3)
     return {
         "genes": genes,
         "samples": samples,
-        "read_csv s": bare,
+        "format": form,
+        "pandas s": bare,
         "read_expression s": reading,
         "ratio": reading / bare,
         "peak, in tables": peak_bytes(lambda: mp.read_expression(path)) / table_bytes,
@@ -49,7 +56,7 @@ def measure(genes: int, samples: int, path: Path) -> dict[str, object]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        rows = [measure(*shape, Path(folder, "table.csv")) for shape in SHAPES]
+        rows = [measure(*case, folder) for case in CASES]
     print_table("Reading and matching", rows)
 
 
