@@ -6,8 +6,9 @@ import numpy as np
 
 from modpres_widgets.detection.expression import Expression
 from modpres_widgets.network.arrays import Floats, Positions
+from modpres_widgets.network.correlation import correlate
 from modpres_widgets.network.eigengenes import kme
-from modpres_widgets.network.profiles import Profiles, correlate
+from modpres_widgets.network.profiles import Profiles
 
 
 def merge_close(

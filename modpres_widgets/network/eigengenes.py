@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from modpres_widgets.network.arrays import Floats
-from modpres_widgets.network.profiles import Profiles, correlate, unit_length
+from modpres_widgets.network.correlation import correlate
+from modpres_widgets.network.profiles import Profiles, unit_length
 
 # Residual, relative to the eigenvalue. Float32 serves null draws, whose spread is far wider.
 _TOLERANCE = {np.dtype(np.float32): 2e-3, np.dtype(np.float64): 1e-10}

@@ -13,9 +13,6 @@ from modpres_widgets.work import Memo, single_threaded_blas
 
 CORRELATIONS = ("pearson", "spearman", "bicor")
 
-# Below this share of gaps, a sparse product beats BLAS.
-_SPARSE_SHARE = 0.1
-
 
 def check_correlation(correlation: object) -> str:
     """The correlation's name in lower case, or an error that lists the choices."""
@@ -103,86 +100,6 @@ def unit_length(vectors: Floats) -> Floats:
     """Vectors along the last axis scaled to length 1; zero stays zero."""
     length = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     return vectors / np.where(length > 0, length, 1)
-
-
-def correlate(a: Profiles, b: Profiles) -> Floats:
-    """Correlations of the genes of `a` (rows) with those of `b`, over the samples both have.
-
-    A pair of which one gene does not vary over those samples gets 0.
-    """
-    if a.gaps is None and b.gaps is not None:
-        return correlate(b, a).mT
-    r = a.z @ b.z.mT
-    if a.gaps is None or not r.size:
-        return r
-
-    # Each gene is centred and scaled again, without the samples that the other lacks.
-    weight = _one_over_shared_samples(a, b) if a.centred else None
-    mean_b, scale = _outside_gaps(a, b, weight)
-    if b.gaps is not None:
-        mean_a, scale_a = _outside_gaps(b, a, None if weight is None else weight.mT)
-        scale *= scale_a.mT
-        if weight is not None:
-            mean_b *= mean_a.mT
-            r -= np.divide(mean_b, weight, out=mean_b)
-    r /= np.sqrt(scale, out=scale)
-    return r
-
-
-def _sums_over_gaps(a: Profiles, b: Profiles, power: int) -> Floats:
-    """Genes of `a` × genes of `b`: Σ z^power of the one, over the gaps of the other.
-
-    Power 0 counts the samples that the gene of `b` has.
-    """
-
-    def columns() -> Floats:
-        values = b.z**power if power or b.gaps is None else ~b.gaps
-        return np.ascontiguousarray(values.mT, b.z.dtype)
-
-    matrix = a.memo.recall("gap matrix", lambda: _gap_matrix(a))
-    values = b.memo.recall(("columns", power), columns)
-    if isinstance(matrix, np.ndarray):
-        return matrix @ values
-    return (matrix @ values.reshape(-1, b.n_genes)).reshape(*a.z.shape[:-1], -1)
-
-
-def _gap_matrix(a: Profiles) -> Any:
-    """The gaps as numbers. Where they are few, sparse, with a stack along the diagonal."""
-    from scipy.sparse import csr_array
-
-    assert a.gaps is not None
-    ends = np.concatenate([[0], np.cumsum(a.gap_counts, axis=None, dtype=np.int64)])
-    if ends[-1] > _SPARSE_SHARE * a.gaps.size:
-        return a.gaps.astype(a.z.dtype)
-    flat = np.flatnonzero(a.gaps)
-    columns = flat // (a.n_genes * a.n_samples) * a.n_samples + flat % a.n_samples
-    shape = (len(ends) - 1, a.gaps.size // a.n_genes)
-    return csr_array((np.ones(len(flat), a.z.dtype), columns, ends), shape)
-
-
-def _one_over_shared_samples(a: Profiles, b: Profiles) -> Floats:
-    if b.gaps is None:
-        return 1 / np.maximum(a.n_samples - a.gap_counts[..., None], 1)
-    shared = _sums_over_gaps(a, b, 0)
-    np.subtract(b.n_samples - b.gap_counts[..., None, :], shared, out=shared)
-    if shared.min() == 0:
-        shared[shared == 0] = 1
-    return np.divide(1, shared, out=shared)
-
-
-def _outside_gaps(a: Profiles, b: Profiles, weight: Floats | None) -> tuple[Floats, Floats]:
-    """Minus the mean, and the sum of squares about it, of each gene of `b` outside `a`'s gaps."""
-    lost = mean = _sums_over_gaps(a, b, 2)
-    if weight is not None:
-        total = _sums_over_gaps(a, b, 1)
-        mean = total * weight
-        total *= mean
-        lost += total
-    kept = np.subtract(1, lost, out=lost)
-    rounding = 30 * np.finfo(kept.dtype).eps
-    if kept.min() < rounding:
-        kept[kept < rounding] = np.inf
-    return mean, kept
 
 
 def _centred(x: Floats, missing: Any) -> Floats:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from modpres_widgets.network.arrays import Floats
-from modpres_widgets.network.profiles import Profiles, correlate
+from modpres_widgets.network.correlation import correlate
+from modpres_widgets.network.profiles import Profiles
 from modpres_widgets.work import Memo, checkpoint
 
 # A few float32 tiles stay in cache, and each NumPy call on one dwarfs its overhead.

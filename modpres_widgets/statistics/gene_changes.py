@@ -7,8 +7,9 @@ import pandas as pd
 
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.arrays import Floats, Positions
+from modpres_widgets.network.correlation import correlate
 from modpres_widgets.network.eigengenes import eigengene, kme
-from modpres_widgets.network.profiles import Profiles, correlate, unit_length
+from modpres_widgets.network.profiles import Profiles, unit_length
 from modpres_widgets.network.tiles import Pairs
 from modpres_widgets.statistics.module_measures import check_study, profiles_of
 from modpres_widgets.statistics.preservation import Preservation

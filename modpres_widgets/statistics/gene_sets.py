@@ -13,6 +13,7 @@ from modpres_widgets.statistics.measures import (
     FROM_BLOCK,
     PRODUCTS,
     ROW_SUMS,
+    Partners,
     Side,
     measure,
     measure_across_sets,
@@ -27,7 +28,7 @@ _LINKS = {"adj", "adj_squared"}
 # Above this size one set keeps all threads busy, and rounding in float32 averages out.
 _LARGE_SET = 1500
 # The smallest sets keep their correlations for the next β, up to this many numbers in all.
-_KEPT_NUMBERS = 8_000_000
+KEPT_NUMBERS = 8_000_000
 
 
 def random_stream(seed: int, *purpose: str | int) -> np.random.Generator:
@@ -63,7 +64,7 @@ class GeneSets:
         samples = network.profiles.n_samples if network.profiles else 0
         order = np.argsort(self.sizes, kind="stable")
         numbers = np.cumsum(self.sizes[order] * (self.sizes[order] + 4 * samples))
-        self._keeps_tiles = numbers[np.argsort(order)] <= _KEPT_NUMBERS
+        self._keeps_tiles = numbers[np.argsort(order)] <= KEPT_NUMBERS
         self.steady, self.current = Memo(), Memo()
         """Results that hold at any threshold, and at this one."""
         if earlier and self._same_genes_and_data(earlier):
@@ -116,7 +117,7 @@ class GeneSets:
         genes = self.members[index]
         if len(genes) > LARGEST_BLOCK:
             needs = needs - FROM_BLOCK
-        partners = (self.reference, [genes]) if self.reference else None
+        partners = Partners(self.reference, [genes]) if self.reference else None
         # Each quantity always takes the same route, so its last digits never depend on history.
         links, pairs = needs & _LINKS, needs & {*ROW_SUMS, *PRODUCTS} - _LINKS
         keep = self.steady.recall(("tiles", index), Memo) if self._keeps_tiles[index] else None

@@ -15,6 +15,7 @@ A `Side` holds them by name, for one gene set in one network. Draws add a leadin
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -41,13 +42,30 @@ FOLLOW_THRESHOLD = {"adj", "adj_squared", "adj_product", *FROM_BLOCK}
 _STACK_LIMIT = 2**23
 
 
+@dataclass(frozen=True)
+class Partners:
+    """Gene sets in the reference network, to be multiplied with those that are measured."""
+
+    network: Network
+    sets: Sequence[Positions]
+    keep: Memo | None = None
+    """Saves computing their correlations again for each batch of draws."""
+
+    def pairs(self, dtype: DTypeLike) -> list[Pairs]:
+        keep = self.keep
+        return [
+            self.network.pairs(genes, dtype, None if keep is None else keep.recall(index, Memo))
+            for index, genes in enumerate(self.sets)
+        ]
+
+
 def measure(
     network: Network,
     orderings: Positions,
     sizes: Sequence[int],
     needs: Collection[str],
     *,
-    partners: tuple[Network, Sequence[Positions]] | None = None,
+    partners: Partners | None = None,
     dtype: DTypeLike = np.float32,
     keep: Memo | None = None,
 ) -> list[Side]:
@@ -140,7 +158,7 @@ class _PairJob:
         pairs: Pairs,
         sizes: Sequence[int],
         needs: Collection[str],
-        partners: tuple[Network, Sequence[Positions]] | None,
+        partners: Partners | None,
         dtype: DTypeLike,
     ) -> None:
         self.network, self.pairs, self.sizes = network, pairs, sizes
@@ -148,9 +166,7 @@ class _PairJob:
         self.products = [name for name in needs if name in PRODUCTS]
         self.partners: list[tuple[Network, Pairs]] = []
         if self.products and partners:
-            self.partners = [
-                (partners[0], partners[0].pairs(genes, dtype)) for genes in partners[1]
-            ]
+            self.partners = [(partners.network, pairs) for pairs in partners.pairs(dtype)]
 
     def sum_strips(self, strips: list[slice]) -> list[Side]:
         distinct = sorted(set(self.sizes))

@@ -10,8 +10,8 @@ from modpres_widgets.data.errors import check_choice
 from modpres_widgets.data.ids import as_ids, as_text
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.arrays import Floats, Positions
+from modpres_widgets.network.correlation import correlate
 from modpres_widgets.network.networks import Network
-from modpres_widgets.network.profiles import correlate
 from modpres_widgets.network.sweep import group_totals
 from modpres_widgets.statistics import module_measures as measures
 from modpres_widgets.statistics.preservation import Preservation

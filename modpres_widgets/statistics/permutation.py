@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from math import ceil
 from typing import Self
@@ -16,10 +16,16 @@ from modpres_widgets.data.ids import as_text, listed
 from modpres_widgets.display import Displayed
 from modpres_widgets.network.arrays import Floats, Positions
 from modpres_widgets.network.networks import Network
-from modpres_widgets.statistics.gene_sets import LARGEST_BLOCK, random_orderings, random_stream
+from modpres_widgets.statistics.gene_sets import (
+    KEPT_NUMBERS,
+    LARGEST_BLOCK,
+    random_orderings,
+    random_stream,
+)
 from modpres_widgets.statistics.measures import (
     ACROSS_SETS,
     FROM_BLOCK,
+    Partners,
     Side,
     measure,
     measure_across_sets,
@@ -29,7 +35,7 @@ from modpres_widgets.statistics.settings import whole_number
 from modpres_widgets.statistics.significance import check_alternative, fdr, permutation_p
 from modpres_widgets.statistics.statistic import Statistic
 from modpres_widgets.statistics.summary import reason_missing
-from modpres_widgets.work import Cancelled, progress, run_batches
+from modpres_widgets.work import Cancelled, Memo, progress, run_batches
 
 # Each batch has its own random stream, so no number depends on where or when it is computed.
 _BATCH = 50
@@ -47,6 +53,7 @@ class _Job:
     reference_sides: Sequence[Side]
     statistics: Sequence[Statistic]
     seed: int
+    reference_tiles: Memo = field(default_factory=Memo)
 
     def draw(self, batch: int) -> Floats:
         """Draws × rows × statistics."""
@@ -73,10 +80,10 @@ class _Job:
         ):
             sets = {row: genes for row, genes in self.members.items() if len(genes) <= limit}
             if names and sets:
-                sizes, partners = (
-                    [len(g) for g in sets.values()],
-                    (self.reference, [*sets.values()]),
-                )
+                sizes = [len(genes) for genes in sets.values()]
+                fits = sum(size * size for size in sizes) <= KEPT_NUMBERS
+                keep = self.reference_tiles.recall(limit, Memo) if fits else None
+                partners = Partners(self.reference, [*sets.values()], keep)
                 found = measure(self.test, orderings, sizes, names, partners=partners)
                 for row, side in zip(sets, found, strict=True):
                     sides[row] |= side

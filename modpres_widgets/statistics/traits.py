@@ -9,7 +9,8 @@ import pandas as pd
 from modpres_widgets.data.errors import InputError, check_choice, warn
 from modpres_widgets.data.ids import counted, listed
 from modpres_widgets.display import Displayed
-from modpres_widgets.network.profiles import Profiles, correlate
+from modpres_widgets.network.correlation import correlate
+from modpres_widgets.network.profiles import Profiles
 from modpres_widgets.statistics import module_measures as measures
 from modpres_widgets.statistics.preservation import Preservation
 from modpres_widgets.statistics.significance import fdr

@@ -7,10 +7,11 @@ from scipy import sparse, stats
 
 from modpres_widgets.data.errors import InputError
 from modpres_widgets.network.adjacency import Adjacency
+from modpres_widgets.network.correlation import correlate
 from modpres_widgets.network.eigengenes import eigengene, kme, nested_eigengenes
 from modpres_widgets.network.hypergeometric import log10_hypergeometric_tail
 from modpres_widgets.network.networks import CorrelationNetwork, MatrixNetwork
-from modpres_widgets.network.profiles import Profiles, correlate
+from modpres_widgets.network.profiles import Profiles
 
 
 def expression(samples, genes, missing=0.0, seed=0):
