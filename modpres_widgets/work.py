@@ -179,7 +179,7 @@ def run_batches(
         from modpres_widgets.remote import run_remotely
 
         results: Any = run_remotely(function, shared, items, executor)
-    elif _inside_batch.get() or len(items) == 1 or thread_count() == 1:
+    elif _inside_batch.get() or len(items) <= 1 or thread_count() == 1:
         results = (run_one(function, shared, item) for item in items)
     else:
         results = _run_on_threads(function, shared, items)

@@ -108,10 +108,11 @@ class GeneSets:
 
     def _measure_each(self, needs: set[str]) -> dict[int, Side]:
         order = [int(index) for index in np.argsort(-self.sizes) if self.sizes[index]]
-        large = [index for index in order if self.sizes[index] > _LARGE_SET]
-        sides = [self._measure_one(needs, index) for index in large]
-        sides += run_batches(self._measure_one, needs, order[len(large) :])
-        return dict(zip(order, sides, strict=True))
+        # Links from kept tiles are such light work that threads would only wait for each other.
+        in_turn = (self.sizes > _LARGE_SET) | (self._keeps_tiles & (needs <= _LINKS))
+        sides = {index: self._measure_one(needs, index) for index in order if in_turn[index]}
+        rest = [index for index in order if not in_turn[index]]
+        return sides | dict(zip(rest, run_batches(self._measure_one, needs, rest), strict=True))
 
     def _measure_one(self, needs: set[str], index: int) -> Side:
         genes = self.members[index]
