@@ -47,9 +47,9 @@ class ChangeTest(Displayed):
     A module found in the reference fits that group's noise, and so looks weaker in any other. By
     default the test measures that optimism: in 128 shuffles it searches all genes for the module
     anew, and sees how much more the set so found loses. The observed loss must exceed chance by
-    that much. This needs no knowledge of how the modules were found, and errs towards "no evidence
-    of change". Pass all the genes that they were found among, and as `reference` the group that
-    they were found in.
+    that much; likewise a gain, for the weaker part of a cluster that was cut in two. This needs no
+    knowledge of how the modules were found, and errs towards "no evidence of change". Pass all the
+    genes that they were found among, and as `reference` the group that they were found in.
 
     The p-value is two-sided: 2 · (1 + shuffles as extreme) / (1 + shuffles), for a loss (signs from
     the reference) or a gain (signs from the test group). Shuffling stops early for a module whose
@@ -124,11 +124,11 @@ class ChangeTest(Displayed):
             modules = [ShuffledModule.of(pool, np.searchsorted(genes, each)) for each in members]
             as_given = Shuffles(pool, pool.in_reference[None])
             observed = [as_given.correlations(module) for module in modules]
-        optimism: Floats = np.zeros(len(modules))
+        optimism: Floats = np.zeros((len(modules), 2, 1))
         if modules and not independent:
-            optimism = _optimism(pool, modules, seed, executor)
+            optimism = _optimism(pool, list(map(as_given.ranked, modules)), seed, executor)
         # What a shuffle's loss and gain must reach.
-        marks = [fisher_drop(r) - [[bias], [0]] for r, bias in zip(observed, optimism, strict=True)]
+        marks = [fisher_drop(r) - bias for r, bias in zip(observed, optimism, strict=True)]
         nulls = self._shuffle(pool, modules, marks, executor)
         rows = list(map(_measure, observed, optimism, marks, nulls))
         columns = [*_MEASURES, "p_value", "gained", "n_resamples"]
@@ -240,13 +240,14 @@ def _outlier_notes(
 def _optimism(
     pool: PooledSamples, modules: list[ShuffledModule], seed: int, executor: Executor | None
 ) -> Floats:
-    """Each module's mean extra loss from being found in the reference, at the worst step."""
+    """Modules × (loss, gain) × 1: what being found in the reference adds, at the worst step."""
     count = _BATCH // 2
     batches = [(first, count) for first in range(0, _SEARCHES, count)]
     shared = pool, modules, seed
     label = "Finding the modules in shuffled samples"
     losses = list(run_batches(_search, shared, batches, label=label, executor=executor))
-    return np.concatenate(losses, axis=-1).mean(axis=-1).max(axis=-1, initial=0)
+    by_step = np.concatenate(losses, axis=-1).mean(axis=-1)
+    return np.stack([by_step, -by_step], axis=1).max(axis=-1, initial=0, keepdims=True)
 
 
 def _measure_batch(
@@ -271,7 +272,7 @@ def _settled(marks: Floats, null: Floats) -> bool:
     return bool(outdone >= max(_SETTLED_COUNT, _SETTLED_SHARE * null.shape[1]))
 
 
-def _measure(observed: Floats, optimism: float, marks: Floats, null: Floats) -> list[float]:
+def _measure(observed: Floats, optimism: Floats, marks: Floats, null: Floats) -> list[float]:
     """A module's `_MEASURES`, its p-value, whether that is for a gain, and its shuffles."""
     p_loss, p_gain = permutation_p(marks[:, 0], null.T)
     loss, gain = fisher_drop(observed)[:, 0]
@@ -279,7 +280,9 @@ def _measure(observed: Floats, optimism: float, marks: Floats, null: Floats) -> 
     reference, test = (observed[1, ::-1, 0] if gained else observed[0, :, 0]).clip(-1, 1).tolist()
     chance_loss, chance_gain = np.quantile(null, 0.975, axis=1)
     level = np.arctanh(np.clip(reference, -0.9999, 0.9999))
-    fair, low, high = np.tanh(level + np.array([-optimism, -optimism - chance_loss, chance_gain]))
+    flattered, slighted = optimism[:, 0]
+    shifts = [-flattered, -flattered - chance_loss, slighted + chance_gain]
+    fair, low, high = np.tanh(level + np.array(shifts))
     sizes = [test - reference, np.tanh(level) - fair, low - reference, high - reference]
     p_value = min(2 * (p_gain if gained else p_loss), 1)
     return [reference, test, *sizes, p_value, gained, null.shape[1]]

@@ -5,7 +5,8 @@ shuffles. No data is moved and no genes × genes matrix is formed.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,6 +90,8 @@ class ShuffledModule:
 
     columns: Positions
     start: Floats
+    ranks: Positions | None = None
+    """Where its genes stand among all genes, by rising likeness to it in the real reference."""
 
     @classmethod
     def of(cls, pool: PooledSamples, genes: Positions) -> "ShuffledModule":
@@ -127,12 +130,21 @@ class Shuffles:
         """Modules × (loss, gain) × shuffles."""
         return fisher_drop(np.stack([self.correlations(module) for module in modules]))
 
+    def ranked(self, module: ShuffledModule) -> ShuffledModule:
+        """The module with its genes' `ranks` in the first of these references."""
+        own = _GeneSet(self._pool, module.columns)
+        summary = own.summary(self._reference, own.orient(self._reference, module.start))
+        order = np.argsort(np.abs(_GeneSet(self._pool).likeness(self._reference, summary)[0]))
+        return replace(module, ranks=np.flatnonzero(np.isin(order, module.columns)))
+
     def searched_losses(self, modules: Sequence[ShuffledModule]) -> Floats:
         """Modules × steps × shuffles: how much more each loses once found anew in the reference.
 
-        A step takes as many genes as the module has, those most like the last step's summary.
-        Being greedy, this fits the noise of the reference about as well as clustering can. As in
-        clustering, a gene that is more like another module is taken last, unless modules overlap.
+        A step takes as many genes as the module has, by their likeness to the last step's summary.
+        One search takes the most like. Being greedy, it fits the noise of the reference about as
+        well as clustering can. As in clustering, a gene that is more like another module is taken
+        last, unless modules overlap. The other search takes the genes at the module's own `ranks`,
+        and so follows a cut that left it only some of a cluster: the weaker part tends to gain.
         """
         reference, test, genes = self._reference, self._test, _GeneSet(self._pool)
         listed = []
@@ -144,19 +156,20 @@ class Shuffles:
         nearest, best, second = self._nearest([summary for _, summary in listed if disjoint])
 
         losses = []
-        for number, (as_listed, summary) in enumerate(listed):
-            own_columns, steps = modules[number].columns, []
+        for number, (module, (as_listed, start)) in enumerate(zip(modules, listed, strict=True)):
             rival = np.where(nearest == number, second, best)
-            rival[:, own_columns] = 0
-            for _ in range(_SEARCH_STEPS):
-                likeness = genes.likeness(reference, summary)
-                claim = np.abs(likeness)
-                claim -= claim < rival
-                least = np.partition(claim, -len(own_columns))[:, -len(own_columns), None]
-                found, summary = genes.compare(
-                    reference, test, np.sign(likeness) * (claim >= least)
-                )
-                steps.append(found)
+            rival[:, module.columns] = 0
+            steps = []
+            for choose in (
+                partial(_most_like, len(module.columns), rival),
+                partial(_at, module.ranks),
+            ):
+                summary = start
+                for _ in range(_SEARCH_STEPS):
+                    likeness = genes.likeness(reference, summary)
+                    signs = np.sign(likeness) * choose(np.abs(likeness))
+                    found, summary = genes.compare(reference, test, signs)
+                    steps.append(found)
             losses.append(fisher_drop(np.stack(steps)) - fisher_drop(as_listed))
         return np.stack(losses)
 
@@ -170,3 +183,14 @@ class Shuffles:
             nearest[strength > best] = number
             best, second = np.maximum(best, strength), np.clip(strength, second, best)
         return nearest, best, second
+
+
+def _most_like(count: int, rival: Floats, strength: Floats) -> NDArray[np.bool_]:
+    claim = strength - (strength < rival)
+    return claim >= np.partition(claim, -count)[:, -count, None]
+
+
+def _at(ranks: Positions | None, strength: Floats) -> NDArray[np.bool_]:
+    chosen = np.zeros(strength.shape, bool)
+    np.put_along_axis(chosen, np.argsort(strength)[:, ranks], True, axis=1)
+    return chosen

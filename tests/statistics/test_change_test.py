@@ -76,6 +76,11 @@ def test_valid_for_modules_found_in_half_of_a_real_cohort(samples, method):
     assert rates["default"] == rates["shifted and rescaled"] <= 7.5
 
 
+def test_valid_for_clusters_that_a_fine_cut_has_split():
+    rates = benchmark.false_positives(benchmark.COHORTS["simulated"](), 60, "fine", 300, seed=1)
+    assert rates["default"] <= 7.5 < 30 < rates["modules held fixed"]
+
+
 def test_modules_found_in_pure_noise_fool_only_the_independent_test():
     noise = mp.simulate([], samples=200, background=400)[0]
     rates = benchmark.false_positives(noise, 20, "k-means", tests=36, seed=0, genes=300)
