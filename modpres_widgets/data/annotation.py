@@ -36,15 +36,16 @@ def attached(expression: pd.DataFrame | pd.Series, key: str, ids: pd.Index) -> p
     return pd.DataFrame(columns, index=as_ids(known)).reindex(ids)
 
 
-def gene_annotation(expression: pd.DataFrame) -> pd.DataFrame:
-    """The annotation columns that came with an expression table, a row for each of its genes.
+def gene_annotation(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """The annotation columns that came with an expression table or with labels, a row a gene.
 
     >>> import modpres_widgets as mp
     >>> table = pd.DataFrame({"symbol": ["Alb", "Ttr"], "s1": [1.0, 2.0]}, index=["p1", "p2"])
     >>> gene_annotation(mp.as_expression(table, genes_in="rows"))["symbol"].to_dict()
     {'p1': 'Alb', 'p2': 'Ttr'}
     """
-    return attached(expression, "gene_annotation", expression.columns)
+    genes = table.index.unique() if isinstance(table, pd.Series) else table.columns
+    return attached(table, "gene_annotation", genes)
 
 
 def sample_annotation(expression: pd.DataFrame) -> pd.DataFrame:

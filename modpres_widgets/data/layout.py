@@ -66,9 +66,15 @@ def find_header(rows: Rows, wanted: Sequence[str] = ()) -> int:
         is_labels_header = usual <= 3 and any(map(names_ids, row)) and any(map(names_modules, row))
         if is_labels_header or not set(wanted).isdisjoint(row):
             return number
-    starts_with_id_heading = [names_ids(rows[number][0]) for number in full[:3]]
-    if starts_with_id_heading == [False, True, False] and not any(map(is_number, rows[full[1]])):
-        return full[1]
+    candidates = [rows[number] for number in full[:6]]
+    heads_ids = [names_ids(next(filter(None, row), "")) for row in candidates]
+    for place, row in enumerate(candidates[1:-1], 1):
+        if heads_ids[place] and not heads_ids[place + 1] and not any(map(is_number, row)):
+            is_fuller = all(
+                filled(row) > filled(above) and above[0] for above in candidates[:place]
+            )
+            if is_fuller or (place == 1 and not heads_ids[0]):
+                return full[place]
     return full[0] if full else 0
 
 
@@ -124,7 +130,9 @@ def find_id_column(names: Sequence[str], rows: Rows, excluded: Sequence[str] = (
     def could_name_rows(position: int) -> bool:
         return holds_ids(names[position], cells(position))
 
-    eligible = [position for position, name in enumerate(names) if name not in excluded]
+    # A sheet's table may start right of its first column, and keeps that margin as CSV.
+    margin = next((p for p, name in enumerate(names) if name or cells(p)), 0)
+    eligible = [p for p, name in enumerate(names) if p >= margin and name not in excluded]
     if not eligible:
         return None
     first, *others = eligible

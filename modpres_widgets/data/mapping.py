@@ -40,23 +40,26 @@ def map_genes(data: Any, mapping: Any, *, many_to_one: str = "mean") -> pd.DataF
     {'ALB': [1.0, 2.0], 'TTR': [3.0, 6.0]}
     """
     check_choice("many_to_one", many_to_one, RULES)
-    if _is_labels(data):
-        return _map_labels(as_labels(data), _pairs(mapping))
     is_column = isinstance(mapping, str) and not os.path.exists(mapping)
     pairs = None if is_column else _pairs(mapping)
+    if _is_labels(data):
+        labels = as_labels(data)
+        return _map_labels(labels, _annotated(labels, mapping) if pairs is None else pairs)
     tidy = prepare_table(data, None, label_ids=None if pairs is None else pairs.index)
     table = tidy.finished()
     for note in tidy.notes:
         warn(note)
-    if pairs is None:
-        annotation = gene_annotation(table)
-        if mapping not in annotation:
-            raise InputError(
-                f"The mapping {mapping!r} is neither a file nor an annotation column of the table "
-                f"({listed(annotation.columns, 20) or 'it has none'})."
-            )
-        pairs = _pairs(annotation[mapping])
-    return _map_table(table, pairs, many_to_one)
+    return _map_table(table, _annotated(table, mapping) if pairs is None else pairs, many_to_one)
+
+
+def _annotated(data: pd.DataFrame | pd.Series, column: str) -> pd.Series:
+    annotation = gene_annotation(data)
+    if column not in annotation:
+        raise InputError(
+            f"The mapping {column!r} is neither a file nor an annotation column of the table "
+            f"({listed(annotation.columns, 20) or 'it has none'})."
+        )
+    return _pairs(annotation[column])
 
 
 def _is_labels(data: Any) -> bool:

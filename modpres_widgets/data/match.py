@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modpres_widgets.data.annotation import attached, gene_annotation
+from modpres_widgets.data.annotation import gene_annotation
 from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.expression import prepare_table, require_orientation
 from modpres_widgets.data.findings import (
@@ -65,11 +65,11 @@ class Matched:
     @cached_property
     def annotation(self) -> pd.DataFrame:
         """The annotation columns by gene: the reference's, then the test's, then the labels'."""
-        known = [gene_annotation(side.carrier).reindex(self.genes) for side in self.screenings]
-        if self.labels is not None:
-            known.append(attached(self.labels, "gene_annotation", self.genes))
+        carriers = [*(side.carrier for side in self.screenings), self.labels]
+        known = [gene_annotation(one).reindex(self.genes) for one in carriers if one is not None]
         joined = pd.concat(known, axis=1)
-        return joined.loc[:, ~joined.columns.duplicated()]
+        repeats_ids = joined.astype(object).eq(self.genes, axis=0).all().to_numpy(bool)
+        return joined.loc[:, ~joined.columns.duplicated() & ~repeats_ids]
 
     @cached_property
     def report(self) -> InputReport:

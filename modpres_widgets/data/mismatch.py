@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 import pandas as pd
 
+from modpres_widgets.data.errors import warn
 from modpres_widgets.data.ids import counted, listed
 
 UNMAPPED = " (unmapped)"  # ends the id of a labelled gene that map_genes could not translate
@@ -104,3 +105,11 @@ def explain_mismatch(sides: Mapping[str, pd.Index], *, advise_mapping: bool = Tr
         if advise_mapping:
             sentences.append("To translate between id types or species, use map_genes().")
     return " ".join(sentences)
+
+
+def warn_of_dates(name: str, genes: pd.Index) -> None:
+    if dates := dates_among(genes):
+        warn(
+            f"{name}: a spreadsheet turned {counted(len(dates), 'gene name')} into dates "
+            f"({listed(dates, 3)}). Restore them from the original file."
+        )

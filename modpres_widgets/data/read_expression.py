@@ -3,15 +3,16 @@
 from contextlib import closing
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from modpres_widgets.data import forms
 from modpres_widgets.data.errors import InputError, check_choice, warn
 from modpres_widgets.data.files import FilePath, existing_file, format_of, stem_of
-from modpres_widgets.data.ids import as_ids, counted, listed
-from modpres_widgets.data.mismatch import dates_among
+from modpres_widgets.data.ids import as_ids
+from modpres_widgets.data.mismatch import warn_of_dates
 from modpres_widgets.data.orientation import Orientation, find_orientation
-from modpres_widgets.data.table import Source, Table, read_table
+from modpres_widgets.data.table import UNCOMPUTED, Source, Table, read_table
 from modpres_widgets.data.tidy import Tidy
 
 
@@ -80,15 +81,33 @@ def read_expression(
         tidy = _tidy(table, samples, genes, genes_in, duplicates)
 
     expression = tidy.finished()
+    if expression.isna().all(axis=None):
+        raise InputError(f"{file.name} has ids but no values. {UNCOMPUTED}")
     expression.attrs["name"] = stem_of(file)
     for note in tidy.notes:
         warn(note)
-    if dates := dates_among(expression.columns):
-        warn(
-            f"{file.name}: a spreadsheet turned {counted(len(dates), 'gene name')} into dates "
-            f"({listed(dates, 3)}). Restore them from the original file."
-        )
+    warn_of_dates(file.name, expression.columns)
     return expression
+
+
+def _refuse_second_table(cells: pd.DataFrame, source: Source) -> None:
+    """Tables pasted side by side would be joined by row, whatever the second one's ids say."""
+    is_numeric = np.array([dtype.kind in "iuf" for dtype in cells.dtypes])
+    same_heading = cells.columns == (cells.index.name or None)
+    between = ~is_numeric & (is_numeric.cumsum() > 0) & (is_numeric[::-1].cumsum()[::-1] > 0)
+    for position in np.flatnonzero(same_heading | between):
+        others = as_ids(cells.iloc[:, position])
+        differs = (others != cells.index) & (others != "")
+        if not same_heading[position]:
+            differs &= others.isin(cells.index)
+        if differs.any() and (same_heading[position] or differs.mean() > 0.5):
+            row = int(differs.argmax())
+            raise InputError(
+                f"{source.row(row)} has {cells.index[row]!r} and then, under "
+                f"{cells.columns[position]!r}, {others[row]!r}. These seem to be two tables side "
+                "by side, in different orders. Give each its own sheet or file; or, if that column "
+                "is annotation, move it after the last column of numbers and give it its own name."
+            )
 
 
 def _tidy(
@@ -102,6 +121,7 @@ def _tidy(
         )
     if not table.has_ids:
         cells.index = as_ids(range(len(cells)))
+    _refuse_second_table(cells, table.source)
     if framed.size:
         found = (len(cells), int((cells.columns != "").sum()) - framed.annotation_columns)
         if found != framed.size:

@@ -12,9 +12,10 @@ from modpres_widgets.data.errors import InputError, warn
 from modpres_widgets.data.files import FilePath, existing_file, format_of, open_lines
 from modpres_widgets.data.ids import as_ids, as_text, listed
 from modpres_widgets.data.labels import doubt_spellings
+from modpres_widgets.data.mismatch import warn_of_dates
 from modpres_widgets.data.numbers import is_meant_as_numbers
-from modpres_widgets.data.table import find_column, named_rows, read_table
-from modpres_widgets.data.vocabulary import names_ids, names_modules
+from modpres_widgets.data.table import UNCOMPUTED, find_column, named_rows, read_table
+from modpres_widgets.data.vocabulary import FAILED_FORMULAS, names_ids, names_modules
 
 _WHOLE_AS_FLOAT = r"^-?\d+(\.0+|(\.\d+)?[eE]\+\d+)$"  # 3 is saved as 3.0 once a column has gaps
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "---", ".")
@@ -33,7 +34,7 @@ def read_labels(
 
     A gene that is in several sets has a row for each. A gene with no label has NaN. `column` may be
     left out where only one can hold the labels. The other options are those of `read_expression`.
-    Other columns of text, such as gene symbols, travel with the labels as annotation.
+    Other columns of text or ids, such as gene symbols, travel with the labels as annotation.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -78,14 +79,31 @@ def read_labels(
     text = as_ids(cells[name]).str.replace(
         _WHOLE_AS_FLOAT, lambda n: as_text(float(n[0])), regex=True
     )
+    if (failed := text.isin(FAILED_FORMULAS)).any():
+        row = int(failed.argmax())
+        raise InputError(
+            f"In {file.name}, gene {cells.index[row]!r} has {text[row]!r} under {name!r}: a "
+            "formula has failed. Correct it, or clear the cell."
+        )
+    if (text == "").all():
+        raise InputError(f"{file.name} has no labels under {name!r}. {UNCOMPUTED}")
+    warn_of_dates(file.name, cells.index)
     if doubt := doubt_spellings(text.unique()):
         warn(f"{file.name}: {doubt}")
     labels = pd.Series(text, index=cells.index, name="module")
     labels = labels.mask(text.str.lower().isin(_NO_LABEL))
-    others = cells.drop(columns=name)
-    is_text = [not is_meant_as_numbers(values) for _, values in others.items()]
-    attach(labels, "gene_annotation", others.loc[:, is_text])
+    attach(labels, "gene_annotation", _annotation(cells.drop(columns=name)))
     return labels
+
+
+def _annotation(cells: pd.DataFrame) -> pd.DataFrame:
+    """Text and other ids, but no measurements: this may be the expression file itself."""
+    kept = [
+        bool(heading) and (names_ids(heading) or not is_meant_as_numbers(column))
+        for heading, column in cells.items()
+    ]
+    annotation = cells.loc[:, kept].astype(object)
+    return annotation.mask(annotation.isin(["", "NA", "#N/A"]))
 
 
 def _with_gene_ids(cells: pd.DataFrame, has_ids: bool, may_swap: bool, file: Path) -> pd.DataFrame:

@@ -63,7 +63,13 @@ def read_samples(
                 raise InputError(
                     f"No column of {file.name} looks like sample ids. Name it with id_column=."
                 )
-            cells = table.cells.loc[:, table.cells.columns != ""]
+            unnamed = table.cells.columns == ""
+            if len(lost := [cell for cell in table.cells.loc[:, unnamed].to_numpy().flat if cell]):
+                warn(
+                    f"{file.name}: left out {listed(lost, 3)}, in a column with no name. Name it; "
+                    "or, if the header is further down, pass header_line=."
+                )
+            cells = table.cells.loc[:, ~unnamed]
         traits = _typed(cells, file.name, decimal)
 
     traits = named_rows(traits, file.name, "sample")
@@ -95,9 +101,11 @@ def _typed(cells: pd.DataFrame, name: str, decimal: str | None) -> pd.DataFrame:
             columns[heading] = text if is_text.any() or is_code else pd.Series(values, cells.index)
         if is_text.any() and is_meant_as_numbers(text):
             row = int(is_text.argmax())
+            has_sign = any(sign in text.iloc[row] for sign in ".,")
             warn(
                 f"{name}: {heading!r} is read as text, because sample {cells.index[row]!r} has "
-                f"{text.iloc[row]!r}. Correct it, or state the decimal sign with decimal=."
+                f"{text.iloc[row]!r}. Correct it, or "
+                + ("state the decimal sign with decimal=." if has_sign else "write NA.")
             )
     return pd.DataFrame(columns, index=cells.index)
 

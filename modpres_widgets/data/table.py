@@ -17,7 +17,7 @@ from modpres_widgets.data.formats import Framed, NumberedLines, unframe
 from modpres_widgets.data.ids import as_ids, counted, listed
 from modpres_widgets.data.limits import MAX_LIST_ROWS, check_shape
 from modpres_widgets.data.numbers import NumberFormat
-from modpres_widgets.data.vocabulary import MISSING, names_summary
+from modpres_widgets.data.vocabulary import FAILED_FORMULAS, MISSING, names_summary
 
 _HEAD_LINES = 200
 _HEAD_CHARACTERS = 1_000_000
@@ -25,6 +25,8 @@ _EXACT_DIGITS = 15  # beyond these, pandas' quick parser can miss the nearest fl
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT_PARSER = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}  # now the default
 _NOT_CONTENT = ' \t\n,;|"`'
+
+UNCOMPUTED = "If they are formulas that a program wrote, open the file in Excel and save it."
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ def read_table(
     long_numbers = any(len(c) > _EXACT_DIGITS and layout.is_number(c) for c in chain(*probe))
     cells = _parse(body, delimiter, len(names), ids, sign, all_text, long_numbers)
     if ids is not None:
-        cells.index = as_ids(cells.pop(ids)).rename(names[ids])
+        index = as_ids(cells.pop(ids)).rename(names[ids])
+        cells.index = index.where(~index.isin(["#N/A", *FAILED_FORMULAS]), "")
     if ids and names[0] in layout.ROW_NAMES:
         del cells[0]
     cells.columns = pd.Index([names[position] for position in cells.columns], dtype=str)

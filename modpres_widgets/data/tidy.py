@@ -116,11 +116,12 @@ class Tidy:
     def _drop_unnamed(self, rows: _Axis, columns: _Axis) -> None:
         for position in np.flatnonzero(columns.kept & columns.is_unnamed):
             columns.kept[position] = False
-            if self.table.iloc[:, position].notna().any():
-                after = f"after {columns.ids[position - 1]!r}" if position else "first"
+            if (present := self.table.iloc[:, position].notna().to_numpy()).any():
+                row = int(present.argmax())
                 raise InputError(
-                    f"In {self.source.name}, the column that comes {after} has values but no name. "
-                    f"Name it, or choose the {columns.noun}s with {columns.noun}s=."
+                    f"{self.source.row(row)} has {listed([self.table.iat[row, position]])} in a "
+                    f"column with no name. Name it, or choose the {columns.noun}s with "
+                    f"{columns.noun}s=."
                 )
         if (unnamed := rows.kept & rows.is_unnamed).any():
             rows.kept &= ~unnamed

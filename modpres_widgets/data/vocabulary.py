@@ -5,6 +5,7 @@ import re
 MISSING = ["", "NA", "N/A", "NaN", "null", "None", "#N/A", "<NA>", "ND", "n.d.", "n.a.", "-", "."]
 MISSING += ["--", "---", "?", "missing", "Filtered"]
 MISSING_IN_LOWER_CASE = frozenset(map(str.lower, MISSING))
+FAILED_FORMULAS = ("#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!")
 
 
 def _set_of(words: str) -> frozenset[str]:

@@ -192,5 +192,8 @@ def find_gene(study: Preservation, text: object) -> pd.DataFrame:
 
 def _searchable(study: Preservation) -> np.ndarray:
     genes = study.modules.genes
-    columns = [genes, *(column for _, column in study.data.annotation.reindex(genes).items())]
+    annotation = study.data.annotation.reindex(genes)
+    # A chromosome or another set of labels names no one gene.
+    naming = (c for _, c in annotation.items() if 10 * c.nunique() > c.count())
+    columns = [genes, *naming]
     return np.array([as_ids(column).str.casefold() for column in columns], dtype=object)

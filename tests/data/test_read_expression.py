@@ -227,7 +227,7 @@ BAD_FILES = {
     "quoted_comma.csv": (replaced(f"Akc,{TABLE.iat[4, 0]}", '"Ak,c"'), "12 cells"),
     "infinite.csv": (replaced(CELL, ",-Inf,"), "line 6: gene 'Akc' in sample 'F2_2' is infinite"),
     "twice.csv": (replaced("F2_2", "F2_1"), "several samples called 'F2_1'"),
-    "nameless.csv": (replaced("F2_2", ""), "after 'F2_1' has values but no name"),
+    "nameless.csv": (replaced("F2_2", ""), "line 2 has .* in a column with no name"),
     "words.csv": ("gene,a,b\nx,p,q\ny,r,s\n", "no samples with numbers"),
     "latin.csv": (replaced("Akc", "Åkc").encode("cp1252"), "encoding="),
     "binary.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"\.xlsx"),
@@ -313,6 +313,39 @@ def test_a_workbook_names_the_line_of_a_failed_formula_and_skips_empty_sheets(tm
     book["log"]["XFD1048576"] = "stray"
     book.save(path)
     with pytest.raises(mp.InputError, match="stray cell"):
+        mp.read_expression(path)
+
+
+@pytest.mark.parametrize("heading", ["gene", "gene.1"])
+def test_tables_side_by_side_are_not_joined_by_row(tmp_path, heading):
+    def beside(second):
+        second = second.add_prefix("T").rename_axis(heading).reset_index()
+        both = pd.concat([TABLE.reset_index(), second], axis=1)
+        return saved(tmp_path, both.to_csv(index=False))
+
+    assert mp.read_expression(beside(TABLE), samples="*F2*").shape == (2 * TABLE.shape[1], 40)
+    with pytest.raises(mp.InputError, match=r"line 2.*two tables side by side"):
+        mp.read_expression(beside(TABLE.iloc[::-1]))
+
+
+def test_a_margin_of_empty_columns_and_a_hidden_sheet_change_nothing(tmp_path):
+    indented = "".join(f",,{line}\n" for line in CSV.splitlines())
+    assert_reads_as(mp.read_expression(saved(tmp_path, indented)), TABLE)
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        TABLE.to_excel(book, sheet_name="log")
+        COUNTS.to_excel(book, sheet_name="old")
+        book.sheets["old"].sheet_state = "hidden"
+    assert_reads_as(mp.read_expression(path), TABLE)
+    assert_reads_as(mp.read_expression(path, sheet="old"), COUNTS)
+
+
+def test_failed_lookups_are_no_genes_and_uncomputed_formulas_no_values(tmp_path):
+    ids = ["#N/A", "#N/A", "#REF!", *TABLE.index[3:]]
+    path = saved(tmp_path, TABLE.set_axis(ids).rename_axis("gene").to_csv())
+    with pytest.warns(mp.InputWarning, match="3 rows with no id"):
+        assert_reads_as(mp.read_expression(path), TABLE.iloc[3:])
+    TABLE.map(lambda _: "=1+1").to_excel(path := tmp_path / "formulas.xlsx")
+    with pytest.raises(mp.InputError, match="formulas"):
         mp.read_expression(path)
 
 

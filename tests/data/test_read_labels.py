@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import modpres_widgets as mp
+from modpres_widgets.statistics.module_detail import find_gene
 from tests.data.tables import saved
 
 pytestmark = pytest.mark.filterwarnings("error::modpres_widgets.data.errors.InputWarning")
@@ -72,11 +73,29 @@ def test_bad_gene_sets(tmp_path, text, cause):
         mp.read_labels(saved(tmp_path, text, "sets.gmt"))
 
 
-def test_symbols_beside_the_labels_reach_the_gene_table(tmp_path):
+def test_other_ids_beside_the_labels_are_annotation(tmp_path):
     reference, test, labels = mp.simulate([20, 10], background=10)
-    table = pd.DataFrame({"symbol": "Sym-" + labels.index, "module": labels, "kME": 0.5})
+    symbols = pd.Series("Sym-" + labels.index, labels.index)
+    columns = {"symbol": symbols, "EntrezID": range(7000, 7040), "module": labels, "kME": 0.5}
+    table = pd.DataFrame(columns | {"probe": labels.index, "older": "M2"})
     table.iloc[::-1].rename_axis("gene").to_csv(tmp_path / "modules.csv")
-    study = mp.Preservation(reference, test, mp.read_labels(tmp_path / "modules.csv"))
-    annotation = study.at(beta=3).data.annotation
-    assert list(annotation) == ["symbol"]
-    assert list(annotation["symbol"]) == [f"Sym-{gene}" for gene in annotation.index]
+    read = mp.read_labels(tmp_path / "modules.csv")
+    assert mp.gene_annotation(read)["symbol"].to_dict() == symbols.to_dict()
+    assert mp.map_genes(read, "symbol").to_dict() == dict(zip(symbols, labels, strict=True))
+
+    study = mp.Preservation(reference, test, read).at(beta=3)
+    assert list(study.data.annotation) == ["symbol", "EntrezID", "older"]
+    assert find_gene(study, "7001")["gene"].tolist() == [labels.index[1]]
+    assert find_gene(study, "M2").empty
+
+
+def test_a_module_merged_down_over_its_genes(tmp_path):
+    by_module = pd.Series(LABELS).rename_axis("gene").rename("module").sort_values().reset_index()
+    path = tmp_path / "merged.xlsx"
+    by_module.assign(size=0.5).set_index(["module", "gene"]).to_excel(path, startcol=2, startrow=1)
+    assert mp.read_labels(path, id_column="gene").to_dict() == LABELS
+
+
+def test_a_failed_formula_is_no_module(tmp_path):
+    with pytest.raises(mp.InputError, match=r"'Alb' has '#REF!'"):
+        mp.read_labels(saved(tmp_path, "gene,module\n" + ROWS.replace("Alb,blue", "Alb,#REF!")))

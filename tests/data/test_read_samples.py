@@ -48,3 +48,18 @@ def test_classes_need_the_sample_ids(tmp_path, marks):
     assert mp.read_samples(path, samples=list("abc"))["class"].tolist() == ["ALL", "ALL", "AML"]
     with pytest.raises(mp.InputError, match="samples="):
         mp.read_samples(path)
+
+
+@pytest.mark.parametrize(
+    "above", ["Animal,Clinical,\n", "Table S1,My data,\nDate:,2020-01-02,\n\n"]
+)
+def test_titles_nearly_as_wide_as_the_table(tmp_path, above):
+    table = "sample,sex,weight\n" + "".join(f"S{n},F,2{n}.5\n" for n in range(6))
+    clean = mp.read_samples(saved(tmp_path, table))
+    assert clean.shape == (6, 2)
+    assert mp.read_samples(saved(tmp_path, above + table)).equals(clean)
+
+
+def test_values_with_no_heading_are_not_dropped_in_silence(tmp_path):
+    with pytest.warns(mp.InputWarning, match="'check this', in a column with no name"):
+        mp.read_samples(saved(tmp_path, "sample,sex,\nS1,F,\nS2,M,check this\nS3,F,\n"))
