@@ -70,11 +70,12 @@ class Results:
 
     def update(self, changes: Values) -> None:
         with self.lock:
-            if "selected" in changes:
+            if changes.keys() & {"selected", "gene"}:
                 # Names that come with a new cut are of that cut; any others, of what is on screen.
                 shaping = changes.keys() & self._scene_reads.keys()
                 ahead = any(changes[name] != self.values[name] for name in shaping)
-                self._selection = Selection(changes["selected"], None if ahead else self.scene.tree)
+                values, tree = {**self.values, **changes}, None if ahead else self.scene.tree
+                self._selection = Selection(values["selected"], values["gene"], tree)
             self._set(changes)
 
     def _set(self, changes: Values) -> None:

@@ -229,6 +229,10 @@ def test_the_selection_follows_its_genes_through_a_recut():
     assert explorer.selected == ["turquoise"]
     explorer.merge_height = 0
     assert (explorer.selected, explorer.genes) == (["brown"], genes)
+    explorer.merge_height = 0.7
+    explorer.gene = genes[0]
+    explorer.merge_height = 0
+    assert (explorer.selected, explorer.gene) == (["brown"], genes[0])
 
 
 def test_from_data_refuses_before_detecting(data, monkeypatch):
