@@ -16,7 +16,11 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(PROGRAMS / "python")
 TASKS = {
-    "notebook": ("anndata,images,lab", ["jupyterlab", "notebooks/1_quick_start.ipynb"]),
+    # The notebooks link to docs/, so the server starts above both.
+    "notebook": (
+        "anndata,images,lab",
+        ["jupyterlab", "notebooks/1_quick_start.ipynb", f"--ServerApp.root_dir={ROOT}"],
+    ),
     "test": ("test", ["pytest"]),
 }
 
