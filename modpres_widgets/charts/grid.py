@@ -93,7 +93,8 @@ def grid_layers(
         cells.transform_filter(f"{fits} ? datum.text : datum.sign")
         .mark_text(
             text=expr(f"{fits} ? datum.text : datum.sign"),
-            fontSize=10,
+            # In narrow cells, three stars must not run into the next cell's.
+            fontSize=expr(f"clamp(0.6 * {_CELL_WIDTH}, 6, 10)"),
             fontWeight=expr(f"{marked} ? 'bold' : 'normal'"),
             cursor="pointer",
             aria=False,
