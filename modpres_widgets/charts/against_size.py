@@ -59,7 +59,8 @@ def preservation(
     count, crowded = len(modules["name"]), len(modules["name"]) > CROWD
     size, value, error = (np.append(modules[c], others[c]) for c in ("size", "value", "error"))
 
-    x_domain = log_domain(size)
+    # The random control is often the largest, and its label needs room to the right.
+    x_domain = log_domain(np.append(size, 1.15 * others["size"]))
     extremes = np.concatenate([value, value - 2 * error, value + 2 * error])
     y_domain = linear_domain(extremes, include=(0, *cutoffs) if kind == "z" else ())
     if kind == "rank":

@@ -23,7 +23,7 @@ LINE_HEIGHT = 12
 _MOST_LABELS = 60
 _RETRIES = 2
 # Any side that fits a plot this narrow is as good as another, so the preferred one wins.
-_NARROW = 220
+_NARROW = 240
 # The direction from a point to its label, best first; y runs down the page.
 _SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (1, 1), (-1, -1), (-1, 1)])
 _ALIGN = np.array(["right", "center", "left"])

@@ -15,7 +15,7 @@ def cell_texts(figure, **options):
     return {
         (rows[round(item["y"])], columns[round(item["x"])]): item["text"]
         for item in items
-        if item["fontSize"] == 10
+        if round(item["x"]) in columns and round(item["y"]) in rows
     }
 
 
