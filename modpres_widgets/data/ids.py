@@ -1,6 +1,7 @@
 """Ids of genes, samples and modules are always text."""
 
 import datetime
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -19,7 +20,9 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value).strip()  # macOS keeps accents apart
     if isinstance(value, float | np.floating):
-        return str(int(value)) if value.is_integer() else "" if value != value else str(value)
+        if float(value).is_integer():
+            return str(int(value))
+        return "" if math.isnan(value) else str(value)
     if isinstance(value, bytes):
         return as_text(value.decode(errors="replace"))
     if isinstance(value, tuple):
