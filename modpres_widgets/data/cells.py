@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from modpres_widgets.data.errors import InputError
-from modpres_widgets.data.ids import as_text, listed
+from modpres_widgets.data.ids import as_ids, as_text, listed
 from modpres_widgets.data.numbers import is_meant_as_numbers
 from modpres_widgets.data.table import Source
 from modpres_widgets.data.vocabulary import names_annotation, names_trait, shape_of
@@ -38,6 +38,26 @@ class Cells:
         if all(dtype.kind in "iuf" for dtype in self._distinct_dtypes):
             return np.ones(self.table.shape[1], dtype=bool)
         return np.array([dtype.kind in "iuf" for dtype in self.table.dtypes], dtype=bool)
+
+    def refuse_second_table(self) -> None:
+        """Tables pasted side by side would be joined by row, whatever the second one's ids say."""
+        ids, headings, numeric = self.table.index, self.table.columns, self.is_numeric
+        same_heading = headings == (ids.name or None)
+        between = ~numeric & (numeric.cumsum() > 0) & (numeric[::-1].cumsum()[::-1] > 0)
+        for position in np.flatnonzero(same_heading | between):
+            others = as_ids(self.table.iloc[:, position])
+            differs = (others != ids) & (others != "")
+            if not same_heading[position]:
+                differs &= others.isin(ids)
+            if differs.any() and (same_heading[position] or differs.mean() > 0.5):
+                row = int(differs.argmax())
+                raise InputError(
+                    f"{self.source.row(row)} has {ids[row]!r} and then, under "
+                    f"{headings[position]!r}, {others[row]!r}. These seem to be two tables side by "
+                    "side, in different orders. Give each its own sheet or file; or, if that "
+                    "column is annotation, move it after the last column of numbers and give it "
+                    "its own name."
+                )
 
     def measurement_columns(self, rows: Mask) -> Mask:
         """The columns that hold numbers, or that should, judging by their neighbours."""

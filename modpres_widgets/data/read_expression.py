@@ -3,7 +3,6 @@
 from contextlib import closing
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from modpres_widgets.data import forms
@@ -90,26 +89,6 @@ def read_expression(
     return expression
 
 
-def _refuse_second_table(cells: pd.DataFrame, source: Source) -> None:
-    """Tables pasted side by side would be joined by row, whatever the second one's ids say."""
-    is_numeric = np.array([dtype.kind in "iuf" for dtype in cells.dtypes])
-    same_heading = cells.columns == (cells.index.name or None)
-    between = ~is_numeric & (is_numeric.cumsum() > 0) & (is_numeric[::-1].cumsum()[::-1] > 0)
-    for position in np.flatnonzero(same_heading | between):
-        others = as_ids(cells.iloc[:, position])
-        differs = (others != cells.index) & (others != "")
-        if not same_heading[position]:
-            differs &= others.isin(cells.index)
-        if differs.any() and (same_heading[position] or differs.mean() > 0.5):
-            row = int(differs.argmax())
-            raise InputError(
-                f"{source.row(row)} has {cells.index[row]!r} and then, under "
-                f"{cells.columns[position]!r}, {others[row]!r}. These seem to be two tables side "
-                "by side, in different orders. Give each its own sheet or file; or, if that column "
-                "is annotation, move it after the last column of numbers and give it its own name."
-            )
-
-
 def _tidy(
     table: Table, samples: Any, genes: Any, genes_in: str | None, duplicates: str | None
 ) -> Tidy:
@@ -121,7 +100,6 @@ def _tidy(
         )
     if not table.has_ids:
         cells.index = as_ids(range(len(cells)))
-    _refuse_second_table(cells, table.source)
     if framed.size:
         found = (len(cells), int((cells.columns != "").sum()) - framed.annotation_columns)
         if found != framed.size:

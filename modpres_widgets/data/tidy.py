@@ -77,6 +77,7 @@ class Tidy:
         samples = _Axis.of("sample", axes[in_rows], self.samples, self.source)
         rows, columns = (genes, samples) if in_rows else (samples, genes)
         check_size(name, int(genes.kept.sum()), int(samples.kept.sum()))
+        cells.refuse_second_table()
         known = self._known()
 
         self._drop_unnamed(rows, columns)

@@ -325,7 +325,9 @@ def test_tables_side_by_side_are_not_joined_by_row(tmp_path, heading):
 
     assert mp.read_expression(beside(TABLE), samples="*F2*").shape == (2 * TABLE.shape[1], 40)
     with pytest.raises(mp.InputError, match=r"line 2.*two tables side by side"):
-        mp.read_expression(beside(TABLE.iloc[::-1]))
+        mp.read_expression(path := beside(TABLE.iloc[::-1]))
+    with pytest.raises(mp.InputError, match="two tables side by side"):
+        mp.as_expression(pd.read_csv(path, index_col=0), genes_in="rows")
 
 
 def test_a_margin_of_empty_columns_and_a_hidden_sheet_change_nothing(tmp_path):
