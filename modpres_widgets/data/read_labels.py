@@ -15,7 +15,7 @@ from modpres_widgets.data.labels import doubt_spellings
 from modpres_widgets.data.mismatch import warn_of_dates
 from modpres_widgets.data.numbers import is_meant_as_numbers
 from modpres_widgets.data.table import UNCOMPUTED, find_column, named_rows, read_table
-from modpres_widgets.data.vocabulary import FAILED_FORMULAS, names_ids, names_modules
+from modpres_widgets.data.vocabulary import FAILED_FORMULAS, MISSING, names_ids, names_modules
 
 _WHOLE_AS_FLOAT = r"^-?\d+(\.0+|(\.\d+)?[eE]\+\d+)$"  # 3 is saved as 3.0 once a column has gaps
 _NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "none", "-", "---", ".")
@@ -103,7 +103,7 @@ def _annotation(cells: pd.DataFrame) -> pd.DataFrame:
         for heading, column in cells.items()
     ]
     annotation = cells.loc[:, kept].astype(object)
-    return annotation.mask(annotation.isin(["", "NA", "#N/A"]))
+    return annotation.mask(annotation.isin(MISSING))
 
 
 def _with_gene_ids(cells: pd.DataFrame, has_ids: bool, may_swap: bool, file: Path) -> pd.DataFrame:
