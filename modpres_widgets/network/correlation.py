@@ -30,7 +30,7 @@ def correlate(a: Profiles, b: Profiles) -> Floats:
             offset_a, scale_a = offset_b.mT, scale.mT
         else:
             offset_a, scale_a = _outside_gaps(b, a, weight, turned=True)
-        scale = np.multiply(scale, scale_a, out=None if a is b else scale)
+        scale *= scale_a
         if weight is not None:
             r -= np.multiply(offset_b, offset_a, out=weight)
     r /= np.sqrt(scale, out=scale)
@@ -88,11 +88,10 @@ def _gap_matrix(a: Profiles) -> Any:
     from scipy.sparse import csr_array
 
     assert a.gaps is not None
-    counts = a.gap_counts.astype(np.int32).ravel()
-    if counts.sum() > _SPARSE_SHARE * a.gaps.size:
+    ends = np.concatenate([[0], np.cumsum(a.gap_counts, axis=None, dtype=np.int64)])
+    if ends[-1] > _SPARSE_SHARE * a.gaps.size:
         return a.gaps.astype(a.z.dtype)
-    ends = np.concatenate([[0], np.cumsum(counts)])
-    rows = np.arange(len(counts))
-    columns = np.flatnonzero(a.gaps) - np.repeat((rows - rows // a.n_genes) * a.n_samples, counts)
-    shape = (len(counts), a.gaps.size // a.n_genes)
-    return csr_array((np.ones(len(columns), a.z.dtype), columns, ends), shape)
+    flat = np.flatnonzero(a.gaps)
+    columns = flat // (a.n_genes * a.n_samples) * a.n_samples + flat % a.n_samples
+    shape = (len(ends) - 1, a.gaps.size // a.n_genes)
+    return csr_array((np.ones(len(flat), a.z.dtype), columns, ends), shape)
