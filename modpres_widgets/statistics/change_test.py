@@ -126,7 +126,7 @@ class ChangeTest(Displayed):
             observed = [as_given.correlations(module) for module in modules]
         optimism: Floats = np.zeros((len(modules), 2, 1))
         if modules and not independent:
-            optimism = _optimism(pool, list(map(as_given.ranked, modules)), seed, executor)
+            optimism = _optimism(pool, modules, seed, executor)
         # What a shuffle's loss and gain must reach.
         marks = [fisher_drop(r) - bias for r, bias in zip(observed, optimism, strict=True)]
         nulls = self._shuffle(pool, modules, marks, executor)

@@ -4,8 +4,8 @@ A shuffled group is a row of sample weights, so every step is one matrix product
 shuffles. No data is moved and no genes × genes matrix is formed.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -90,8 +90,6 @@ class ShuffledModule:
 
     columns: Positions
     start: Floats
-    ranks: Positions | None = None
-    """Where its genes stand among all genes, by rising likeness to it in the real reference."""
 
     @classmethod
     def of(cls, pool: PooledSamples, genes: Positions) -> "ShuffledModule":
@@ -130,23 +128,17 @@ class Shuffles:
         """Modules × (loss, gain) × shuffles."""
         return fisher_drop(np.stack([self.correlations(module) for module in modules]))
 
-    def ranked(self, module: ShuffledModule) -> ShuffledModule:
-        """The module with its genes' `ranks` in the first of these references."""
-        own = _GeneSet(self._pool, module.columns)
-        summary = own.summary(self._reference, own.orient(self._reference, module.start))
-        order = np.argsort(np.abs(_GeneSet(self._pool).likeness(self._reference, summary)[0]))
-        return replace(module, ranks=np.flatnonzero(np.isin(order, module.columns)))
-
     def searched_losses(self, modules: Sequence[ShuffledModule]) -> Floats:
         """Modules × steps × shuffles: how much more each loses once found anew in the reference.
 
         A step takes as many genes as the module has, by their likeness to the last step's summary.
         One search takes the most like. Being greedy, it fits the noise of the reference about as
         well as clustering can. As in clustering, a gene that is more like another module is taken
-        last, unless modules overlap. The other search takes the genes at the module's own `ranks`,
+        last, unless modules overlap. The other search takes the genes at the module's own ranks,
         and so follows a cut that left it only some of a cluster: the weaker part tends to gain.
         """
-        reference, test, genes = self._reference, self._test, _GeneSet(self._pool)
+        reference, test = self._reference, self._test
+        as_given = Shuffles(self._pool, self._pool.in_reference[None])
         listed = []
         for module in modules:
             own = _GeneSet(self._pool, module.columns)
@@ -159,19 +151,29 @@ class Shuffles:
         for number, (module, (as_listed, start)) in enumerate(zip(modules, listed, strict=True)):
             rival = np.where(nearest == number, second, best)
             rival[:, module.columns] = 0
-            steps = []
-            for choose in (
-                partial(_most_like, len(module.columns), rival),
-                partial(_at, module.ranks),
-            ):
-                summary = start
-                for _ in range(_SEARCH_STEPS):
-                    likeness = genes.likeness(reference, summary)
-                    signs = np.sign(likeness) * choose(np.abs(likeness))
-                    found, summary = genes.compare(reference, test, signs)
-                    steps.append(found)
+            steps = self._search(start, partial(_most_like, len(module.columns), rival))
+            steps += self._search(start, partial(_at, as_given._ranks(module)))
             losses.append(fisher_drop(np.stack(steps)) - fisher_drop(as_listed))
         return np.stack(losses)
+
+    def _search(
+        self, summary: Floats, choose: Callable[[Floats], NDArray[np.bool_]]
+    ) -> list[Floats]:
+        """The mean correlations in both groups, of the genes chosen at each step."""
+        genes, steps = _GeneSet(self._pool), []
+        for _ in range(_SEARCH_STEPS):
+            likeness = genes.likeness(self._reference, summary)
+            signs = np.sign(likeness) * choose(np.abs(likeness))
+            found, summary = genes.compare(self._reference, self._test, signs)
+            steps.append(found)
+        return steps
+
+    def _ranks(self, module: ShuffledModule) -> Positions:
+        """Where its genes stand among all, by rising likeness to it in the first reference."""
+        own = _GeneSet(self._pool, module.columns)
+        summary = own.summary(self._reference, own.orient(self._reference, module.start))
+        order = np.argsort(np.abs(_GeneSet(self._pool).likeness(self._reference, summary)[0]))
+        return np.flatnonzero(np.isin(order, module.columns))
 
     def _nearest(self, summaries: Sequence[Floats]) -> tuple[Positions, Floats, Floats]:
         """Shuffles × genes: which summary a gene is most like, how like, and the runner-up's."""
@@ -190,7 +192,7 @@ def _most_like(count: int, rival: Floats, strength: Floats) -> NDArray[np.bool_]
     return claim >= np.partition(claim, -count)[:, -count, None]
 
 
-def _at(ranks: Positions | None, strength: Floats) -> NDArray[np.bool_]:
+def _at(ranks: Positions, strength: Floats) -> NDArray[np.bool_]:
     chosen = np.zeros(strength.shape, bool)
     np.put_along_axis(chosen, np.argsort(strength)[:, ranks], True, axis=1)
     return chosen
