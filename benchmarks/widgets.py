@@ -62,6 +62,17 @@ _FIRST_PAINT = """() => {
     check();
   });
 }"""
+_COUNT_SENT = """
+import json
+sent, send = [], explorer.send_state
+kilobytes = lambda slots: len(json.dumps(slots)) / 1000
+explorer.send_state = lambda changed: (sent.append(kilobytes(changed)), send(changed))
+"""
+_CHANGES = {
+    "a step of β": "beta=7",
+    "a cutoff": "cutoffs=(2, 12)",
+    "selecting the largest module": "selected=[study.summary['size'].idxmax()]",
+}
 
 
 def _laps(explorer: Widget, target: str, keys: list[str], pause: Callable[[], object]) -> list[Row]:
@@ -143,13 +154,32 @@ def large(notebook: Notebook) -> Iterator[Row]:
     yield _row("longest stall of the page meanwhile", laps, "stall", None)
 
 
+def message_sizes(notebook: Notebook, setup: str) -> Row:
+    """The kB of results that the kernel sends to the page, besides the bundle."""
+    _open(notebook, setup)
+    _until_idle(notebook)
+    notebook.evaluate(_COUNT_SENT)
+    sizes: Row = {"first frame": notebook.evaluate("kilobytes(explorer._slots)")}
+    for name, change in _CHANGES.items():
+        notebook.evaluate(f"sent.clear(); explorer.update({change})")
+        _until_idle(notebook)
+        notebook.evaluate("explorer.send_frame()")
+        sizes[name] = notebook.evaluate("sum(sent)")
+    return sizes
+
+
 def main() -> None:
-    cases = {"liver": ("Mouse liver", mouse_liver), "large": ("20,000 simulated genes", large)}
+    cases = {
+        "liver": ("Mouse liver", mouse_liver, LIVER),
+        "large": ("20,000 simulated genes", large, LARGE),
+    }
     with tempfile.TemporaryDirectory() as folder, start_lab(folder) as lab:
         for name in sys.argv[1:] or cases:
-            title, measure = cases[name]
+            title, measure, setup = cases[name]
             with lab.notebook() as notebook:
                 print_table(f"{title}: the explorer in JupyterLab", list(measure(notebook)))
+            with lab.notebook() as notebook:
+                print_table(f"{title}: kB sent", [message_sizes(notebook, setup)])
 
 
 if __name__ == "__main__":
